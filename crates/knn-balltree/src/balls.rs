@@ -1,0 +1,104 @@
+//! Bounding each child of a node by a centre and a radius.
+
+use fearless_simd::{Simd, u32x16};
+use knn_metrics::internal::{Kernel, LANES, Lanes, Space, first_lanes};
+use knn_metrics::{Float, Result, vectorized};
+use knn_search::internal::tree::{Bounds, Cell, NEVER_PRUNED, Node, largest};
+use knn_search::internal::{Array, Blocks, TASK_VALUES};
+use rayon::prelude::*;
+
+/// The points whose mean stands for a ball's. More no longer make it smaller.
+const SAMPLE: usize = 128;
+
+/// Points are measured this many at a time, so that a ball of any size needs little memory.
+const RUN: usize = 1024;
+
+pub(crate) struct Balls<F> {
+    /// One block for each node.
+    centres: Blocks<F>,
+    /// 16 for each node, enlarged to cover their own rounding.
+    radii: Array<F>,
+    /// Takes a computed length down to one that cannot exceed the truth.
+    shrink: F,
+}
+
+impl<F: Float> Bounds<F> for Balls<F> {
+    fn new(nodes: &[Node], all: &Cell<F>) -> Result<Self> {
+        let space = all.space();
+        let mut centres = Blocks::zeroed(space, nodes.len() * LANES)?;
+        let mut radii = Array::zeroed(nodes.len(), LANES)?;
+        let tasks = centres.par_iter_mut().zip(radii.par_chunks_mut(LANES)).zip(nodes);
+        tasks.with_min_len(TASK_VALUES.div_ceil(1024 * space.dimension())).try_for_each_init(
+            || (vec![F::ZERO; space.dimension()], vec![F::ZERO; RUN]),
+            |(centre, lengths), ((mut block, radii), node)| {
+                vectorized!(simd => {
+                    for (lane, out) in radii[..node.len()].iter_mut().enumerate() {
+                        let cell = all.part(node.slots(lane));
+                        place_centre(&cell, centre);
+                        block.set_point(lane, centre);
+                        *out = radius(simd, &cell, centre, lengths)? * space.slack() + space.underflow();
+                    }
+                    Ok::<_, knn_metrics::Error>(())
+                })
+            },
+        )?;
+        Ok(Self { centres, radii, shrink: F::ONE / space.slack() })
+    }
+
+    #[inline(always)]
+    fn keys<S: Simd>(
+        &self,
+        simd: S,
+        space: &Space<F>,
+        node: usize,
+        children: usize,
+        query: &[F],
+    ) -> Result<u32x16<S>> {
+        let squared = space.kernel() == Some(Kernel::Squares);
+        let ruler = self.centres.ruler(space, query);
+        let sums = ruler.measure(simd, node, first_lanes(children), F::INFINITY)?;
+        let lengths = if squared { sums.sqrt() } else { sums };
+        let radii = Lanes::load(simd, &self.radii[node * LANES..]);
+        let gaps = lengths * Lanes::splat(simd, self.shrink) - radii;
+        let bounds = if squared { gaps * gaps } else { gaps };
+        // Among the balls that contain the query, the one with the nearest centre goes first.
+        let by_centre = Lanes::from_vector(sums.keys() >> NEVER_PRUNED.leading_zeros());
+        let inside = gaps.le(Lanes::splat(simd, F::ZERO));
+        Ok(by_centre.selected_or(inside, Lanes::from_vector(bounds.keys())).into_vector())
+    }
+
+    fn memory_bytes(&self) -> usize {
+        self.centres.memory_bytes() + size_of_val(&*self.radii)
+    }
+}
+
+/// The mean of a sample, or the member nearest to it where a mean need not be a point at all.
+#[inline(always)]
+fn place_centre<F: Float>(cell: &Cell<F>, centre: &mut [F]) {
+    let stride = cell.len().div_ceil(SAMPLE);
+    let share = F::from_f64((cell.len().div_ceil(stride) as f64).recip());
+    centre.fill(F::ZERO);
+    for row in cell.rows(stride) {
+        centre.iter_mut().zip(row).for_each(|(sum, &value)| *sum += value * share);
+    }
+    let space = cell.space();
+    if space.geometry().is_none() || space.kernel() == Some(Kernel::Mismatches) {
+        let gap = |row: &[F]| row.iter().zip(&*centre).map(|(&a, &b)| (a - b).abs()).sum::<F>();
+        let members = cell.rows(stride).map(|row| (gap(row), row));
+        if let Some((_, member)) = members.min_by(|a, b| a.0.total_cmp(&b.0)) {
+            centre.copy_from_slice(member);
+        }
+    }
+}
+
+#[inline(always)]
+fn radius<S: Simd, F: Float>(simd: S, cell: &Cell<F>, centre: &[F], lengths: &mut [F]) -> Result<F> {
+    let mut radius = F::ZERO;
+    for start in (0..cell.len()).step_by(RUN) {
+        let run = cell.part(start..cell.len().min(start + RUN));
+        let lengths = &mut lengths[..run.len()];
+        run.lengths_from(simd, centre, lengths)?;
+        radius = std::cmp::max_by(radius, largest(simd, lengths).1, F::total_cmp);
+    }
+    Ok(radius)
+}

@@ -1,0 +1,45 @@
+//! Splitting a cell between two poles: a point at random, and the point farthest from it.
+
+use fearless_simd::Simd;
+use knn_metrics::{Float, Result};
+use knn_search::internal::tree::{
+    Cell, Cut, Splitter, Workspace, count_less_and_equal, largest, select,
+};
+use rand::RngExt;
+
+/// A side with less than one part in this many makes a split lopsided. Left alone, such splits go
+/// hundreds of levels deep on points like 2ⁱ.
+const LOPSIDED: usize = 8;
+
+pub(crate) struct PoleSplit {
+    pub(crate) seed: u64,
+}
+
+impl<F: Float> Splitter<F> for PoleSplit {
+    #[inline(always)]
+    fn cut<S: Simd>(
+        &self,
+        simd: S,
+        cell: &Cell<F>,
+        _depth: usize,
+        Workspace { keys, spare, .. }: Workspace<F>,
+    ) -> Result<Option<Cut<F>>> {
+        let len = cell.len();
+        let first = cell.point(cell.rng(self.seed).random_range(0..len));
+        cell.lengths_from(simd, first, keys)?;
+        let (farthest, reach) = largest(simd, keys);
+        if reach == F::ZERO && cell.rows(1).all(|row| row == first) {
+            return Ok(None);
+        }
+        cell.lengths_from(simd, cell.point(farthest), spare)?;
+        keys.iter_mut().zip(&*spare).for_each(|(to_first, &to_second)| *to_first -= to_second);
+
+        let (nearer_first, ties) = count_less_and_equal(simd, keys, F::ZERO);
+        let left = nearer_first + ties;
+        if left.min(len - left) * LOPSIDED >= len {
+            return Ok(Some(Cut { pivot: F::ZERO, ties }));
+        }
+        let pivot = select(simd, keys, len / 2, spare);
+        Ok(Some(Cut { pivot, ties: len / 2 - count_less_and_equal(simd, keys, pivot).0 }))
+    }
+}

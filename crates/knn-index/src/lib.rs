@@ -1,0 +1,17 @@
+#![doc = include_str!("../README.md")]
+#![forbid(unsafe_code)]
+
+mod algorithm;
+mod auto;
+mod brute_force;
+mod index;
+
+pub use algorithm::{Algorithm, Hints};
+pub use brute_force::BruteForce;
+pub use index::Index;
+#[cfg(feature = "balltree")]
+pub use knn_balltree::{BallTree, BallTreeParams};
+#[cfg(feature = "kdtree")]
+pub use knn_kdtree::{KdTree, KdTreeParams, SplitAxis};
+pub use knn_metrics::{self as metrics, Error, Points, Result};
+pub use knn_search::{Neighbor, Neighbors, QueryBuffer, RowSink, Search, Sink};

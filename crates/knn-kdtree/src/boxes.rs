@@ -1,0 +1,90 @@
+//! Bounding each child of a node by the tightest box around its points.
+
+use fearless_simd::{Simd, u32x16};
+use knn_metrics::internal::{Fold, Kernel, LANES, Lanes, Space};
+use knn_metrics::{Float, Result, vectorized, with_fold};
+use knn_search::internal::tree::{Bounds, Cell, Node};
+use knn_search::internal::{Array, TASK_VALUES};
+use rayon::prelude::*;
+
+/// The 16 low ends on one axis, then the 16 high ends.
+type Axis<F> = [[F; LANES]; 2];
+
+pub(crate) struct Boxes<F> {
+    /// For each node, an [`Axis`] for each dimension.
+    ends: Array<F>,
+    /// A metric with no kernel of its own is Minkowski's, which is at least the largest gap.
+    kernel: Kernel,
+}
+
+#[inline(always)]
+fn axes<F>(ends: &[F]) -> &[Axis<F>] {
+    ends.as_chunks().0.as_chunks().0
+}
+
+#[inline(always)]
+fn axes_mut<F>(ends: &mut [F]) -> &mut [Axis<F>] {
+    ends.as_chunks_mut().0.as_chunks_mut().0
+}
+
+impl<F: Float> Bounds<F> for Boxes<F> {
+    fn new(nodes: &[Node], all: &Cell<F>) -> Result<Self> {
+        let dimension = all.space().dimension();
+        let width = 2 * LANES * dimension;
+        let mut ends = Array::zeroed(nodes.len(), width)?;
+        let tasks = ends.par_chunks_mut(width).zip(nodes).with_min_len(TASK_VALUES.div_ceil(32 * width));
+        tasks.for_each_init(
+            || (vec![F::ZERO; dimension], vec![F::ZERO; dimension]),
+            |(low, high), (ends, node)| {
+                vectorized!(simd => for lane in (0..node.len()).filter(|&lane| node.inner_child(lane).is_none()) {
+                    all.part(node.slots(lane)).extent(simd, usize::MAX, low, high);
+                    for (axis, (&low, &high)) in axes_mut(ends).iter_mut().zip(low.iter().zip(&*high)) {
+                        (axis[0][lane], axis[1][lane]) = (low, high);
+                    }
+                });
+            },
+        );
+        vectorized!(simd => for (number, node) in nodes.iter().enumerate() {
+            let (earlier, this) = axes_mut(&mut ends).split_at_mut(number * dimension);
+            let this = &mut this[..dimension];
+            for lane in 0..node.len() {
+                let Some(child) = node.inner_child(lane) else { continue };
+                for (axis, [lows, highs]) in this.iter_mut().zip(&earlier[child * dimension..]) {
+                    axis[0][lane] = Lanes::load(simd, lows).reduce_min();
+                    axis[1][lane] = Lanes::load(simd, highs).reduce_max();
+                }
+            }
+            // Absent children copy the first, so that they never stretch their parent's box.
+            if node.len() < LANES {
+                for ends in this.iter_mut().flatten() {
+                    let first = ends[0];
+                    ends[node.len()..].fill(first);
+                }
+            }
+        });
+        Ok(Self { ends, kernel: all.space().kernel().unwrap_or(Kernel::Largest) })
+    }
+
+    #[inline(always)]
+    fn keys<S: Simd>(&self, simd: S, _: &Space<F>, node: usize, _: usize, query: &[F]) -> Result<u32x16<S>> {
+        let width = 2 * LANES * query.len();
+        let axes = axes(&self.ends[node * width..][..width]);
+        Ok(with_fold!(self.kernel, K => fold_gaps::<K, S, F>(simd, query, axes)).keys())
+    }
+
+    fn memory_bytes(&self) -> usize {
+        size_of_val(&*self.ends)
+    }
+}
+
+/// The sum from `query` to the nearest point of each box.
+#[inline(always)]
+fn fold_gaps<K: Fold, S: Simd, F: Float>(simd: S, query: &[F], axes: &[Axis<F>]) -> Lanes<S, F> {
+    let mut sums = Lanes::splat(simd, F::ZERO);
+    for (&value, [lows, highs]) in query.iter().zip(axes) {
+        let value = Lanes::splat(simd, value);
+        let nearest = value.max(Lanes::load(simd, lows)).min(Lanes::load(simd, highs));
+        sums = K::step(simd, sums, value - nearest);
+    }
+    sums
+}

@@ -1,0 +1,11 @@
+#![doc = include_str!("../README.md")]
+#![forbid(unsafe_code)]
+
+mod boxes;
+mod split;
+mod tree;
+
+pub use knn_metrics::{self as metrics, Error, Points, Result};
+pub use knn_search::{Neighbor, Neighbors, QueryBuffer, Search};
+pub use split::SplitAxis;
+pub use tree::{KdTree, KdTreeParams};

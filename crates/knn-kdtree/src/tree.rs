@@ -1,0 +1,127 @@
+//! The KD-tree and its options.
+
+use std::fmt;
+
+use knn_metrics::internal::Space;
+use knn_metrics::{Error, Float, IntoPoints, Metric, Result};
+use knn_search::Search;
+use knn_search::internal::tree::{Limits, Tree, Work};
+use knn_search::internal::{Embedded, Engine};
+
+use crate::SplitAxis;
+use crate::boxes::Boxes;
+use crate::split::MedianSplit;
+
+/// An index that splits space along one axis at a time. It is the fastest in few dimensions.
+///
+/// It takes every built-in metric but Minkowski with p < 1, and no metric of your own.
+///
+/// ```
+/// use knn_kdtree::{KdTree, Search, metrics::Euclidean};
+///
+/// let tree = KdTree::new(&[[0.0, 0.0], [3.0, 4.0], [9.0, 9.0]], Euclidean)?;
+/// let found = tree.nearest(&[3.0, 3.0], 2)?;
+/// assert_eq!((found[0].row, found[0].distance), (1, 1.0));
+/// # Ok::<(), knn_kdtree::Error>(())
+/// ```
+pub struct KdTree<F: Float>(Tree<F, Boxes<F>>);
+
+impl<F: Float> KdTree<F> {
+    /// Builds a tree over a copy of `points`, with the default [`KdTreeParams`].
+    pub fn new<'a>(points: impl IntoPoints<'a, F>, metric: impl Metric<F>) -> Result<Self> {
+        KdTreeParams::new().build(points, metric)
+    }
+
+    /// The most splits above any leaf.
+    pub fn depth(&self) -> usize {
+        self.0.depth()
+    }
+
+    #[doc(hidden)]
+    pub fn count_work(&self, embedded_queries: &[F], k: usize) -> Result<Work> {
+        self.0.count_work(embedded_queries, k)
+    }
+
+    /// An error unless boxes can bound distances in `space`.
+    #[doc(hidden)]
+    pub fn check_metric(space: &Space<F>) -> Result<()> {
+        let reason = if space.geometry().is_none() {
+            "it cannot bound a metric of your own: use the ball tree or brute force"
+        } else if !space.obeys_triangle_inequality() {
+            "it breaks the triangle inequality: use brute force"
+        } else {
+            return Ok(());
+        };
+        Err(Error::InexactPairing { index: "KD-tree", reason })
+    }
+}
+
+impl<F: Float> Search<F> for KdTree<F> {
+    #[inline]
+    fn engine(&self) -> &dyn Engine<F> {
+        &self.0
+    }
+}
+
+impl<F: Float> fmt::Debug for KdTree<F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "KdTree({} × {})", self.len(), self.dimension())
+    }
+}
+
+/// How to build a [`KdTree`]. The options change its speed, never its answers.
+///
+/// ```
+/// use knn_kdtree::{KdTreeParams, SplitAxis, metrics::Manhattan};
+///
+/// let params = KdTreeParams::new().leaf_size(1).axis(SplitAxis::Cyclic);
+/// let tree = params.build(&[[0.0], [1.0], [2.0], [3.0]], Manhattan)?;
+/// assert_eq!(tree.depth(), 2);
+/// # Ok::<(), knn_kdtree::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[must_use]
+pub struct KdTreeParams {
+    limits: Limits,
+    axis: SplitAxis,
+}
+
+impl KdTreeParams {
+    /// The defaults.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Stops splitting at this many points, at least 1. The default is 64.
+    pub fn leaf_size(mut self, leaf_size: usize) -> Self {
+        self.limits.leaf_size = leaf_size;
+        self
+    }
+
+    /// Stops splitting at this depth, where 0 leaves the root whole. By default there is no limit.
+    pub fn max_depth(mut self, max_depth: usize) -> Self {
+        self.limits.max_depth = max_depth;
+        self
+    }
+
+    /// How to choose the axis of each split.
+    pub fn axis(self, axis: SplitAxis) -> Self {
+        Self { axis, ..self }
+    }
+
+    /// Builds a tree over a copy of `points`, on every core.
+    pub fn build<'a, F: Float>(
+        self,
+        points: impl IntoPoints<'a, F>,
+        metric: impl Metric<F>,
+    ) -> Result<KdTree<F>> {
+        self.build_embedded(&Embedded::new(&points.into_points()?, metric)?)
+    }
+
+    #[doc(hidden)]
+    pub fn build_embedded<F: Float>(self, points: &Embedded<F>) -> Result<KdTree<F>> {
+        KdTree::check_metric(points.space())?;
+        let splitter = MedianSplit { axis: self.axis, leaf_size: self.limits.leaf_size };
+        Tree::build(points, self.limits, &splitter).map(KdTree)
+    }
+}

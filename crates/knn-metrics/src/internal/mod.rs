@@ -1,0 +1,15 @@
+//! What the other knn crates build on. It is not part of the stable interface.
+
+mod kernel;
+mod lanes;
+pub(crate) mod level;
+mod range;
+mod space;
+
+pub use fearless_simd;
+pub use kernel::{Fold, Kernel, NARROW, fold_columns, fold_rows};
+pub use kernel::{Absolutes, Largest, Mismatches, Squares};
+pub use lanes::{Element, LANES, Lanes, Mask, first_lanes, set_lanes};
+pub use level::{level, prefetch};
+pub use range::{check_finite, largest_magnitude};
+pub use space::{Geometry, Space};

@@ -1,0 +1,63 @@
+//! Great-circle distance, from the chord between unit vectors.
+
+use std::f64::consts::{FRAC_PI_2, PI};
+
+use crate::{Error, Float, Result};
+
+/// The great-circle distance between points given as latitude, then longitude.
+///
+/// ```
+/// use knn_metrics::{Haversine, Metric};
+///
+/// let (london, paris) = ([51.5074, -0.1278], [48.8566, 2.3522]);
+/// let kilometres: f64 = Haversine::EARTH_KM.distance(&london, &paris)?;
+/// assert_eq!(kilometres.round(), 344.0);
+/// # Ok::<(), knn_metrics::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Haversine {
+    degrees: bool,
+    radius: f64,
+}
+
+impl Haversine {
+    /// Degrees in, kilometres out, on a sphere of the Earth's mean radius.
+    pub const EARTH_KM: Self = Self { degrees: true, radius: 6371.0088 };
+
+    /// Radians in, radians out.
+    pub const UNIT_SPHERE: Self = Self { degrees: false, radius: 1.0 };
+
+    /// The same input units on a sphere of another radius, whose unit the distances take.
+    pub fn with_radius(self, radius: f64) -> Result<Self> {
+        // Within this range no distance overflows or underflows an f32.
+        if !(1e-9..=1e30).contains(&radius) {
+            return Err(Error::parameter("radius", radius, "between 1e-9 and 1e30"));
+        }
+        Ok(Self { radius, ..self })
+    }
+
+    /// Writes the unit vector that points at `place`, which is number `row` of its table.
+    #[inline]
+    pub(crate) fn to_unit_vector<F: Float>(self, row: usize, place: &[F], out: &mut [F]) -> Result<()> {
+        let (pole, limit, to_radians) = if self.degrees {
+            (90.0, "90 degrees", PI / 180.0)
+        } else {
+            (FRAC_PI_2, "π/2 radians", 1.0)
+        };
+        let latitude = place[0].to_f64();
+        // Compared in F, because the f32 nearest to π/2 lies above it.
+        if place[0].abs() > F::from_f64(pole) {
+            return Err(Error::Latitude { row, value: latitude, limit });
+        }
+        let (z, ring) = libm::sincos(latitude.clamp(-pole, pole) * to_radians);
+        let (y, x) = libm::sincos(place[1].to_f64() * to_radians);
+        out.copy_from_slice(&[ring * x, ring * y, z].map(F::from_f64));
+        Ok(())
+    }
+
+    /// The arc over a chord of the unit sphere.
+    #[inline]
+    pub(crate) fn arc(self, squared_chord: f64) -> f64 {
+        2.0 * self.radius * libm::asin((squared_chord.sqrt() / 2.0).min(1.0))
+    }
+}

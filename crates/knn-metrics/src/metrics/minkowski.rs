@@ -1,0 +1,62 @@
+//! The p-norm, for any p.
+
+use crate::internal::Geometry;
+use crate::{Error, Float, Result};
+
+/// The distance `(Σ|aᵢ − bᵢ|ᵖ)^(1/p)`.
+///
+/// With p = 1, 2 or infinity it is Manhattan, Euclidean or Chebyshev distance, bit for bit and as
+/// fast. Below 1 it breaks the triangle inequality, so only brute force takes it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Minkowski {
+    p: f64,
+}
+
+impl Minkowski {
+    /// The metric of order `p`, which must be above 0.
+    pub fn new(p: f64) -> Result<Self> {
+        if p > 0.0 { Ok(Self { p }) } else { Err(Error::parameter("p", p, "above 0")) }
+    }
+
+    /// The order.
+    pub fn p(self) -> f64 {
+        self.p
+    }
+
+    pub(crate) fn simplest_geometry(self) -> Geometry {
+        match self.p {
+            1.0 => Geometry::Manhattan,
+            2.0 => Geometry::Euclidean,
+            f64::INFINITY => Geometry::Chebyshev,
+            _ => Geometry::Minkowski(self),
+        }
+    }
+
+    /// The distance, or infinity if one difference alone puts it beyond `limit`.
+    pub(crate) fn distance_within<F: Float>(self, a: &[F], b: &[F], limit: F) -> Result<F> {
+        let gaps = || a.iter().zip(b).map(|(&a, &b)| (a - b).abs().to_f64());
+        let largest = gaps().fold(0.0, f64::max);
+        if largest == 0.0 {
+            return Ok(F::ZERO);
+        }
+        if largest > limit.to_f64() {
+            return Ok(F::INFINITY);
+        }
+        // Dividing by the largest gap keeps every power within 0..=1, whatever p is.
+        let sum: f64 = gaps().map(|gap| self.power(gap / largest)).sum();
+        let distance = F::from_f64(largest * libm::pow(sum, self.p.recip()));
+        if distance == F::INFINITY {
+            return Err(Error::parameter("p", self.p, "large enough that distances stay finite"));
+        }
+        Ok(distance)
+    }
+
+    fn power(self, base: f64) -> f64 {
+        // Multiplying is several times faster than `pow` for the orders that people use.
+        match self.p {
+            3.0 => base * base * base,
+            4.0 => (base * base) * (base * base),
+            p => libm::pow(base, p),
+        }
+    }
+}

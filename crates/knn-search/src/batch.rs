@@ -1,0 +1,162 @@
+//! Cuts a batch into parts, one thread a part, and takes each part from the user's queries to an
+//! engine and back.
+
+use std::sync::Mutex;
+
+use knn_metrics::{Float, Points, Result};
+
+use crate::internal::{Engine, Receiver, Scratch, Store, embed_rows};
+use crate::{Neighbor, Sink};
+
+/// Caps the copy that a part makes of its queries when the metric transforms them.
+const PART_BYTES: usize = 4 << 20;
+
+pub(crate) fn run<F: Float>(
+    engine: &dyn Engine<F>,
+    queries: &Points<F>,
+    k: usize,
+    sink: impl Sink<F>,
+) -> Result<()> {
+    let sizes = engine.part_sizes(k);
+    let most = sizes.most.min(PART_BYTES.div_ceil(queries.dimension() * size_of::<F>()));
+    let mut parts = queries.len().div_ceil(most);
+    if queries.len() >= 2 * sizes.fewest {
+        // The same number of parts for each thread, so that they finish together.
+        let even = parts.next_multiple_of(rayon::current_num_threads());
+        parts = parts.max(even.min(queries.len() / sizes.fewest));
+    }
+    Batch { engine, k, idle: Mutex::default() }.run(queries.values(), 0, parts, sink)
+}
+
+struct Batch<'a, F: Float> {
+    engine: &'a dyn Engine<F>,
+    k: usize,
+    /// Workspaces that finished parts have left for the next.
+    idle: Mutex<Vec<Workspace<F>>>,
+}
+
+impl<F: Float> Batch<'_, F> {
+    fn run(&self, queries: &[F], first_row: usize, parts: usize, sink: impl Sink<F>) -> Result<()> {
+        let store = self.engine.store();
+        if parts <= 1 {
+            let idle = || self.idle.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+            let mut workspace = idle().pop().unwrap_or_default();
+            workspace.answer(self.engine, store, queries, first_row, self.k, &mut ToSink(sink))?;
+            idle().push(workspace);
+            return Ok(());
+        }
+        let columns = store.space().columns();
+        let middle = (queries.len() / columns) * (parts / 2) / parts;
+        let (first, rest) = queries.split_at(middle * columns);
+        let (first_sink, rest_sink) = sink.split_at(middle);
+        let (first, rest) = rayon::join(
+            || self.run(first, first_row, parts / 2, first_sink),
+            || self.run(rest, first_row + middle, parts - parts / 2, rest_sink),
+        );
+        first.and(rest)
+    }
+}
+
+struct ToSink<S>(S);
+
+impl<F: Float, S: Sink<F>> Receiver<F> for ToSink<S> {
+    fn receive(&mut self, query: usize, neighbors: &mut Vec<Neighbor<F>>) {
+        self.0.put(query, neighbors);
+    }
+
+    fn prefetch(&self, query: usize) {
+        self.0.prefetch(query);
+    }
+}
+
+/// What one thread needs to answer one part.
+#[derive(Default)]
+pub(crate) struct Workspace<F: Float> {
+    scratch: Scratch<F>,
+    embedded: Vec<F>,
+    /// The queries that have no place in the space.
+    outside: Vec<u32>,
+    spare: Vec<Neighbor<F>>,
+}
+
+impl<F: Float> Workspace<F> {
+    /// Answers the user's `queries`, which are rows from number `first_row` on.
+    #[inline]
+    pub(crate) fn answer(
+        &mut self,
+        engine: &dyn Engine<F>,
+        store: &Store<F>,
+        queries: &[F],
+        first_row: usize,
+        k: usize,
+        receiver: &mut dyn Receiver<F>,
+    ) -> Result<()> {
+        store.space().check(queries, first_row)?;
+        if store.space().transforms() {
+            self.answer_transformed(engine, queries, first_row, k, receiver)
+        } else {
+            engine.nearest(queries, k, &mut self.scratch, receiver)
+        }
+    }
+
+    fn answer_transformed(
+        &mut self,
+        engine: &dyn Engine<F>,
+        queries: &[F],
+        first_row: usize,
+        k: usize,
+        receiver: &mut dyn Receiver<F>,
+    ) -> Result<()> {
+        let store = engine.store();
+        let space = store.space();
+        let count = queries.len() / space.columns();
+        self.embedded.resize(count * space.dimension(), F::ZERO);
+        self.outside.clear();
+        embed_rows(space, queries, first_row, &mut self.embedded, &mut self.outside)?;
+        self.outside.iter_mut().for_each(|row| *row -= first_row as u32);
+        if store.len() == 0 {
+            self.outside.splice(.., 0..count as u32);
+        }
+        for &query in &self.outside {
+            self.spare.clear();
+            self.spare.extend((0..k as u32).map(at_distance_one));
+            receiver.receive(query as usize, &mut self.spare);
+        }
+        let inside = &self.embedded[..(count - self.outside.len()) * space.dimension()];
+        if inside.is_empty() {
+            return Ok(());
+        }
+        if self.outside.is_empty() && store.outside_rows().is_empty() {
+            return engine.nearest(inside, k, &mut self.scratch, receiver);
+        }
+        // Each outside query, less the outside queries before it: the inside query that it precedes.
+        self.outside.iter_mut().zip(0..).for_each(|(query, earlier)| *query -= earlier);
+        let mut receiver =
+            MergeOutside { receiver, k, rows: store.outside_rows(), skipped: &self.outside };
+        engine.nearest(inside, k.min(store.len()), &mut self.scratch, &mut receiver)
+    }
+}
+
+fn at_distance_one<F: Float>(row: u32) -> Neighbor<F> {
+    Neighbor { row, distance: F::ONE }
+}
+
+/// Puts back what cosine keeps from the engine: the all-zero points, and the all-zero queries.
+struct MergeOutside<'a, F> {
+    receiver: &'a mut dyn Receiver<F>,
+    k: usize,
+    rows: &'a [u32],
+    skipped: &'a [u32],
+}
+
+impl<F: Float> Receiver<F> for MergeOutside<'_, F> {
+    fn receive(&mut self, query: usize, neighbors: &mut Vec<Neighbor<F>>) {
+        if neighbors.get(self.k - 1).is_none_or(|last| last.distance >= F::ONE) {
+            neighbors.extend(self.rows.iter().copied().take(self.k).map(at_distance_one));
+            neighbors.sort_unstable_by_key(Neighbor::sort_key);
+            neighbors.truncate(self.k);
+        }
+        let skipped = self.skipped.partition_point(|&before| before as usize <= query);
+        self.receiver.receive(query + skipped, neighbors);
+    }
+}

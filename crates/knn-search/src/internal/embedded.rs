@@ -1,0 +1,117 @@
+//! The user's points, checked and embedded: what every index is built from.
+
+use std::borrow::Cow;
+
+use knn_metrics::internal::Space;
+use knn_metrics::{Error, Float, Metric, Points, Result, instruction_set, vectorized};
+use rayon::prelude::*;
+
+use super::{TASK_VALUES, zeroed_vec};
+
+/// Embedded points, row after row. A point's number here is its *position*.
+pub struct Embedded<'a, F: Float> {
+    pub(crate) space: Space<F>,
+    values: Cow<'a, [F]>,
+    /// The rows that have no place in the space, ascending. Positions skip them.
+    pub(crate) outside: Vec<u32>,
+}
+
+impl<'a, F: Float> Embedded<'a, F> {
+    pub fn new(points: &'a Points<F>, metric: impl Metric<F>) -> Result<Self> {
+        Self::in_space(points, Space::new(metric, points.dimension())?)
+    }
+
+    fn in_space(points: &'a Points<F>, space: Space<F>) -> Result<Self> {
+        instruction_set()?;
+        match points.len() {
+            0 => return Err(Error::NoPoints),
+            rows if rows > u32::MAX as usize => return Err(Error::TooManyRows { rows }),
+            _ => {}
+        }
+        let (columns, dimension) = (space.columns(), space.dimension());
+        let task_rows = (4 * TASK_VALUES).div_ceil(columns);
+        let tasks = points.values().par_chunks(task_rows * columns).enumerate();
+        let checks: Vec<_> = tasks.map(|(task, rows)| space.check(rows, task * task_rows)).collect();
+        let mut largest = F::ZERO;
+        for check in checks {
+            largest = std::cmp::max_by(largest, check?, F::total_cmp);
+        }
+        space.check_scale(largest)?;
+        if !space.transforms() {
+            return Ok(Self { space, values: points.values().into(), outside: Vec::new() });
+        }
+
+        // Embedding a value costs several times what reading it does.
+        let task_rows = (TASK_VALUES / 8).div_ceil(columns);
+        let mut values = zeroed_vec(points.len(), dimension)?;
+        let tasks = points.values().par_chunks(task_rows * columns);
+        let outside_by_task: Vec<Result<_>> = tasks
+            .zip(values.par_chunks_mut(task_rows * dimension))
+            .enumerate()
+            .map(|(task, (rows, out))| {
+                let mut outside = Vec::new();
+                embed_rows(&space, rows, task * task_rows, out, &mut outside).map(|()| outside)
+            })
+            .collect();
+        let mut outside = Vec::new();
+        for (task, task_outside) in outside_by_task.into_iter().enumerate() {
+            if !outside.is_empty() {
+                let start = task * task_rows * dimension;
+                let end = values.len().min(start + task_rows * dimension);
+                values.copy_within(start..end, start - outside.len() * dimension);
+            }
+            outside.extend(task_outside?);
+        }
+        values.truncate((points.len() - outside.len()) * dimension);
+        Ok(Self { space, values: values.into(), outside })
+    }
+
+    /// A copy of the points at `positions`.
+    pub fn subset(&self, positions: &[usize]) -> Embedded<'static, F> {
+        let mut values = Vec::with_capacity(positions.len() * self.space.dimension());
+        positions.iter().for_each(|&position| values.extend_from_slice(self.point(position)));
+        Embedded { space: self.space.clone(), values: values.into(), outside: Vec::new() }
+    }
+
+    pub fn space(&self) -> &Space<F> {
+        &self.space
+    }
+
+    /// The number of positions, which is 0 if every row is outside the space.
+    #[allow(clippy::len_without_is_empty)]
+    pub fn len(&self) -> usize {
+        self.values.len() / self.space.dimension()
+    }
+
+    pub fn values(&self) -> &[F] {
+        &self.values
+    }
+
+    #[inline(always)]
+    pub fn point(&self, position: usize) -> &[F] {
+        let dimension = self.space.dimension();
+        &self.values[position * dimension..][..dimension]
+    }
+}
+
+/// Embeds checked `rows`, numbered from `first_row`, one after another into `out`. Those that have
+/// no place in the space are left out, and their numbers added to `outside`.
+pub(crate) fn embed_rows<F: Float>(
+    space: &Space<F>,
+    rows: &[F],
+    first_row: usize,
+    out: &mut [F],
+    outside: &mut Vec<u32>,
+) -> Result<()> {
+    vectorized!(_ => {
+        let mut filled = 0;
+        for (row, point) in (first_row..).zip(rows.chunks_exact(space.columns())) {
+            if space.embed(row, point, &mut out[filled..][..space.dimension()])? {
+                filled += space.dimension();
+            } else {
+                outside.push(row as u32);
+            }
+        }
+        Ok(())
+    })
+}

@@ -1,0 +1,67 @@
+//! The contract between the public search trait and a kind of index.
+
+use knn_metrics::{Float, Result};
+
+use super::nearest::Nearest;
+use super::{Store, scan, tree};
+use crate::Neighbor;
+
+/// A way to search a [`Store`]. It sees only valid, embedded queries, on one thread.
+pub trait Engine<F: Float>: Send + Sync {
+    fn store(&self) -> &Store<F>;
+
+    fn memory_bytes(&self) -> usize;
+
+    fn part_sizes(&self, k: usize) -> PartSizes;
+
+    /// Gives `receiver` the `k` nearest stored points of each query, in any order of queries.
+    fn nearest(
+        &self,
+        queries: &[F],
+        k: usize,
+        scratch: &mut Scratch<F>,
+        receiver: &mut dyn Receiver<F>,
+    ) -> Result<()>;
+}
+
+/// How many queries an engine likes to be given at once.
+pub struct PartSizes {
+    /// Fewer are not worth another thread.
+    pub fewest: usize,
+    /// More gain nothing from each other, and only take memory.
+    pub most: usize,
+}
+
+/// Takes an engine's answers.
+pub trait Receiver<F> {
+    /// May leave anything in `neighbors`.
+    fn receive(&mut self, query: usize, neighbors: &mut Vec<Neighbor<F>>);
+
+    /// A hint that `query` will be received soon.
+    fn prefetch(&self, query: usize) {
+        let _ = query;
+    }
+}
+
+/// An engine's working memory, kept from one call to the next.
+#[derive(Default)]
+pub struct Scratch<F: Float> {
+    /// One for each query in progress.
+    pub(crate) collectors: Vec<Nearest<F>>,
+    pub(crate) found: Vec<Neighbor<F>>,
+    pub(crate) tree: tree::TreeScratch,
+    pub(crate) filter: scan::FilterScratch,
+}
+
+/// The first `count` of `items`, which grows if it has fewer.
+#[inline(always)]
+pub(crate) fn first_of<T: Default>(items: &mut Vec<T>, count: usize) -> &mut [T] {
+    #[cold]
+    fn grow<T: Default>(items: &mut Vec<T>, count: usize) {
+        items.resize_with(count, T::default);
+    }
+    if items.len() < count {
+        grow(items, count);
+    }
+    &mut items[..count]
+}

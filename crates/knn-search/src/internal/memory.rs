@@ -1,0 +1,67 @@
+//! Large zeroed allocations that fail gently and are quick to touch.
+
+use std::ops::{Deref, DerefMut};
+
+use bytemuck::{Pod, Zeroable};
+use knn_metrics::{Error, Result};
+
+const CACHE_LINE: usize = 64;
+
+/// `rows * width` zeros, or an error if they do not fit.
+pub fn zeroed_vec<T: Zeroable>(rows: usize, width: usize) -> Result<Vec<T>> {
+    let allocated = rows.checked_mul(width).and_then(|len| bytemuck::try_zeroed_vec(len).ok());
+    let bytes = rows as u128 * width as u128 * size_of::<T>() as u128;
+    #[allow(unused_mut, reason = "only Linux takes the advice")]
+    let mut values = allocated.ok_or(Error::OutOfMemory { bytes })?;
+    #[cfg(target_os = "linux")]
+    prefer_huge_pages(&mut values);
+    Ok(values)
+}
+
+/// Faulting in small pages takes longer than building a tree in them.
+#[cfg(target_os = "linux")]
+#[allow(unsafe_code)]
+fn prefer_huge_pages<T>(values: &mut [T]) {
+    const HUGE_PAGE: usize = 2 << 20;
+    let start = values.as_mut_ptr().cast::<u8>();
+    let skip = start.addr().next_multiple_of(HUGE_PAGE) - start.addr();
+    let whole = size_of_val(values).saturating_sub(skip) / HUGE_PAGE * HUGE_PAGE;
+    if whole > 0 {
+        // SAFETY: the range lies inside `values`, and this advice changes how it is paged, never
+        // what it holds. A kernel that refuses leaves it as it was.
+        unsafe { libc::madvise(start.wrapping_add(skip).cast(), whole, libc::MADV_HUGEPAGE) };
+    }
+}
+
+/// A fixed array that starts on a cache line, so that no vector load straddles two.
+pub struct Array<T> {
+    padded: Vec<T>,
+    start: usize,
+    len: usize,
+}
+
+impl<T: Pod> Array<T> {
+    /// `rows * width` zeros.
+    pub fn zeroed(rows: usize, width: usize) -> Result<Self> {
+        let len = rows.saturating_mul(width);
+        let padded: Vec<T> = zeroed_vec(len.saturating_add(CACHE_LINE / size_of::<T>()), 1)?;
+        let start = padded.as_ptr().addr().wrapping_neg() % CACHE_LINE / size_of::<T>();
+        Ok(Self { padded, start, len })
+    }
+}
+
+impl<T> Deref for Array<T> {
+    type Target = [T];
+
+    #[inline(always)]
+    fn deref(&self) -> &[T] {
+        &self.padded[self.start..][..self.len]
+    }
+}
+
+impl<T> DerefMut for Array<T> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [T] {
+        &mut self.padded[self.start..][..self.len]
+    }
+}

@@ -1,0 +1,24 @@
+//! What the index crates build on. It is not part of the stable interface.
+
+mod blocks;
+mod embedded;
+mod engine;
+mod memory;
+mod nearest;
+mod scan;
+mod select;
+mod shortlist;
+mod store;
+pub mod tree;
+
+pub use blocks::Blocks;
+pub use embedded::Embedded;
+pub(crate) use embedded::embed_rows;
+pub use engine::{Engine, PartSizes, Receiver, Scratch};
+pub use memory::{Array, zeroed_vec};
+pub use scan::Scan;
+pub use store::Store;
+
+/// The least work that is worth a task of its own, in coordinates read or written once. It takes
+/// about as long as waking a thread, some 20 µs.
+pub const TASK_VALUES: usize = 1 << 16;

@@ -1,0 +1,191 @@
+//! How a point becomes one byte an axis, and how two such codes estimate a distance.
+//!
+//! The estimate is the distance between the rounded points, so by the triangle inequality it is
+//! within the two rows' [`Rounding::error`] of the truth. docs/exactness.md derives each margin.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, i32x16, u8x64, u32x16, u64x8};
+use knn_metrics::internal::LANES;
+
+use super::instructions::{absolute_differences, add_dot_products, largest_signed_code};
+
+/// Keeps errors above 0, so that no product of 0 and infinity arises, and covers f32 underflow.
+const LEAST_ERROR: f32 = 1.0 / (1u64 << 40) as f32;
+/// A row with a larger scaled value is not coded: its squares could overflow an f32.
+const LARGEST_VALUE: f32 = (1u64 << 40) as f32;
+
+/// What a code needs beside its bytes. For a block of points, `T` is a vector.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Rounding<T> {
+    /// At least the distance from the point to its rounded self. Infinite for a row not coded.
+    pub(super) error: T,
+    /// The size of one unit of the code.
+    pub(super) step: T,
+    /// The squared length of the rounded point.
+    pub(super) square: T,
+}
+
+/// A query's side of the test that a point must pass.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Gate {
+    /// Where the query's sums start.
+    pub(super) bias: i32,
+    pub(super) rounding: Rounding<f32>,
+    /// A point matters only if its estimate, less its own error, is within this.
+    pub(super) reach: f32,
+}
+
+pub(super) trait Coding {
+    /// The consecutive axes of one point that an instruction takes together.
+    type Word: bytemuck::Pod;
+    /// The vectors that hold one word of each point in a block.
+    const STRIPS: usize = size_of::<Self::Word>() * LANES / 64;
+
+    /// Rounds scaled `values`, which zeros pad to whole blocks, into as many `bytes`.
+    fn encode<S: Simd>(simd: S, values: &[f32], is_query: bool, bytes: &mut [u8]) -> Gate;
+
+    fn broadcast<S: Simd>(simd: S, word: Self::Word) -> u8x64<S>;
+
+    fn accumulate<S: Simd>(sums: i32x16<S>, points: u8x64<S>, query: u8x64<S>) -> i32x16<S>;
+
+    /// One sum for each point of a block, from the sums of its strips.
+    fn merge<S: Simd>(strips: &[i32x16<S>]) -> f32x16<S>;
+
+    /// The points that may be within the gate's reach.
+    fn passes<S: Simd>(sums: f32x16<S>, points: Rounding<f32x16<S>>, gate: &Gate) -> u64;
+
+    fn estimate(sum: f32, point: Rounding<f32>, query: Rounding<f32>) -> f32;
+}
+
+/// Covers the rounding in a sum of `len` f32 terms taken 16 at a time, and in the tests.
+#[inline(always)]
+fn inflation(len: usize) -> f32 {
+    1.0 + (len / LANES + 64) as f32 * f32::EPSILON
+}
+
+#[inline(always)]
+fn store_bytes<S: Simd>(codes: f32x16<S>, bytes: &mut [u8; LANES]) {
+    for (byte, code) in bytes.iter_mut().zip(*codes.to_int::<i32x16<S>>()) {
+        *byte = code as u8;
+    }
+}
+
+/// For Euclidean distance: each row has its own step, and codes are multiplied.
+pub(super) struct Products;
+
+impl Coding for Products {
+    type Word = u32;
+
+    #[inline(always)]
+    fn encode<S: Simd>(simd: S, values: &[f32], is_query: bool, bytes: &mut [u8]) -> Gate {
+        // The instructions multiply unsigned bytes by signed ones, so points are shifted up.
+        const SHIFT: f32 = 128.0;
+        let (top, shift) = if is_query { (largest_signed_code(simd), 0.0) } else { (127.0, SHIFT) };
+        let blocks = values.as_chunks::<LANES>().0;
+        let zero = f32x16::splat(simd, 0.0);
+        let mut largest = f32x16::splat(simd, LEAST_ERROR);
+        for block in blocks {
+            largest = largest.max(f32x16::from_slice(simd, block).abs());
+        }
+        let largest = largest.reduce_max();
+        if largest > LARGEST_VALUE {
+            bytes.fill(shift as u8);
+            let rounding = Rounding { error: f32::INFINITY, step: 0.0, square: 0.0 };
+            return Gate { rounding, ..Gate::default() };
+        }
+        let (step, units) = (largest / top, top / largest);
+        let (mut total, mut residue, mut squares) = (zero, zero, i32x16::splat(simd, 0));
+        for (block, bytes) in blocks.iter().zip(bytes.as_chunks_mut().0) {
+            let values = f32x16::from_slice(simd, block);
+            let codes = (values * units).round_ties_even();
+            let missed = values - codes * step;
+            (total, residue) = (total + codes, missed.mul_add(missed, residue));
+            squares += (codes * codes).to_int::<i32x16<S>>();
+            store_bytes(codes + shift, bytes);
+        }
+        let square = squares.reduce_sum() as f32 * (step * step);
+        // Cancellation in the estimate's square is under 2⁻²⁰ of the two squared lengths.
+        let cancellation = square.sqrt() * (1.01 / 1024.0);
+        let error = (residue.reduce_sum().sqrt() + cancellation) * inflation(values.len()) + LEAST_ERROR;
+        let bias = -(SHIFT as i32) * total.reduce_sum() as i32;
+        Gate { bias, rounding: Rounding { error, step, square }, reach: f32::INFINITY }
+    }
+
+    #[inline(always)]
+    fn broadcast<S: Simd>(simd: S, word: u32) -> u8x64<S> {
+        u32x16::splat(simd, word).bitcast()
+    }
+
+    #[inline(always)]
+    fn accumulate<S: Simd>(sums: i32x16<S>, points: u8x64<S>, query: u8x64<S>) -> i32x16<S> {
+        add_dot_products(sums, points, query)
+    }
+
+    #[inline(always)]
+    fn merge<S: Simd>(strips: &[i32x16<S>]) -> f32x16<S> {
+        strips[0].to_float()
+    }
+
+    #[inline(always)]
+    fn passes<S: Simd>(sums: f32x16<S>, points: Rounding<f32x16<S>>, gate: &Gate) -> u64 {
+        // estimate² ≤ (reach + error)², with the terms that concern only the query on the right.
+        let own = points.error.mul_add(-points.error - 2.0 * gate.reach, points.square);
+        let left = (sums * points.step).mul_add(-2.0 * gate.rounding.step, own);
+        left.simd_le(gate.reach * gate.reach - gate.rounding.square).to_bitmask()
+    }
+
+    #[inline(always)]
+    fn estimate(sum: f32, point: Rounding<f32>, query: Rounding<f32>) -> f32 {
+        let square = (point.square + query.square) - sum * point.step * (2.0 * query.step);
+        if square > 0.0 { square.sqrt() } else { 0.0 }
+    }
+}
+
+/// For Manhattan distance: all rows share one grid of step 1, and codes are subtracted.
+pub(super) struct Differences;
+
+impl Coding for Differences {
+    type Word = u64;
+
+    #[inline(always)]
+    fn encode<S: Simd>(simd: S, values: &[f32], _: bool, bytes: &mut [u8]) -> Gate {
+        let mut residue = f32x16::splat(simd, 0.0);
+        for (block, bytes) in values.as_chunks::<LANES>().0.iter().zip(bytes.as_chunks_mut().0) {
+            let values = f32x16::from_slice(simd, block);
+            let codes = values.max(0.0).min(255.0).round_ties_even();
+            residue += (values - codes).abs();
+            store_bytes(codes, bytes);
+        }
+        // Scaling a value on the grid, and the test, each round by a few epsilons of 255.
+        let scaling = values.len() as f32 * (4.0 * 255.0 * f32::EPSILON);
+        let error = (residue.reduce_sum() + scaling) * inflation(values.len());
+        let rounding = Rounding { error, step: 1.0, square: 0.0 };
+        Gate { bias: 0, rounding, reach: f32::INFINITY }
+    }
+
+    #[inline(always)]
+    fn broadcast<S: Simd>(simd: S, word: u64) -> u8x64<S> {
+        u64x8::splat(simd, word).bitcast()
+    }
+
+    #[inline(always)]
+    fn accumulate<S: Simd>(sums: i32x16<S>, points: u8x64<S>, query: u8x64<S>) -> i32x16<S> {
+        sums + absolute_differences(points, query).bitcast::<i32x16<S>>()
+    }
+
+    #[inline(always)]
+    fn merge<S: Simd>(strips: &[i32x16<S>]) -> f32x16<S> {
+        // The first strip holds the even points and the second the odd, each in every other lane.
+        (strips[0] | (strips[1].bitcast::<u64x8<S>>() << 32).bitcast::<i32x16<S>>()).to_float()
+    }
+
+    #[inline(always)]
+    fn passes<S: Simd>(sums: f32x16<S>, points: Rounding<f32x16<S>>, gate: &Gate) -> u64 {
+        (sums - points.error).simd_le(gate.reach).to_bitmask()
+    }
+
+    #[inline(always)]
+    fn estimate(sum: f32, _: Rounding<f32>, _: Rounding<f32>) -> f32 {
+        sum
+    }
+}

@@ -1,0 +1,121 @@
+//! Brute force: every point is ruled out by the filter, or measured.
+
+mod codes;
+mod coding;
+mod filter;
+mod instructions;
+mod sieve;
+
+use knn_metrics::internal::{Kernel, LANES, NARROW, Space};
+use knn_metrics::{Float, Result, vectorized};
+use rayon::prelude::*;
+
+use super::engine::first_of;
+use super::{Blocks, Embedded, Engine, PartSizes, Receiver, Scratch, Store, TASK_VALUES};
+use codes::Codes;
+pub(crate) use filter::FilterScratch;
+
+/// The points that every query of a part is measured against before moving on. They stay in the
+/// first-level cache.
+const TILE_BYTES: usize = 24 << 10;
+
+pub struct Scan<F: Float> {
+    store: Store<F>,
+    codes: Option<Codes<F>>,
+}
+
+impl<F: Float> Scan<F> {
+    pub fn build(points: &Embedded<F>) -> Result<Self> {
+        let (space, len) = (points.space(), points.len());
+        let mut blocks = Blocks::zeroed(space, len)?;
+        let task_blocks = blocks.task_blocks();
+        let rows = points.values().par_chunks(LANES * space.dimension());
+        let copy = blocks.par_iter_mut().zip(rows).map(|(mut block, rows)| {
+            for (lane, point) in rows.chunks_exact(space.dimension()).enumerate() {
+                block.set_point(lane, point);
+            }
+            rows
+        });
+        // Coding each block straight after its copy reads it from the cache.
+        let codes = if Self::filters(space, len, 1) {
+            Some(Codes::new(points, copy.with_min_len(task_blocks.div_ceil(4)))?)
+        } else {
+            copy.with_min_len(task_blocks).for_each(drop);
+            None
+        };
+        Ok(Self { store: Store::new(points, blocks, (0..len as u32).collect()), codes })
+    }
+
+    /// Whether a search for `k` of `len` points goes through the filter.
+    pub fn filters(space: &Space<F>, len: usize, k: usize) -> bool {
+        // With fewer axes, measuring a point costs no more than testing its code. With fewer points
+        // for each neighbour, too many pass the test before the limit has fallen.
+        let (fewest_axes, points_per_neighbor) = (5, if space.dimension() > NARROW { 8 } else { 64 });
+        matches!(space.kernel(), Some(Kernel::Squares | Kernel::Absolutes))
+            && (fewest_axes..=codes::MAX_DIMENSION).contains(&space.dimension())
+            && len / points_per_neighbor >= k + 16
+    }
+
+    fn measure_all(
+        &self,
+        queries: &[F],
+        k: usize,
+        scratch: &mut Scratch<F>,
+        receiver: &mut dyn Receiver<F>,
+    ) -> Result<()> {
+        let store = &self.store;
+        let queries = queries.chunks_exact(store.space().dimension());
+        let collectors = first_of(&mut scratch.collectors, queries.len());
+        collectors.iter_mut().for_each(|nearest| nearest.reset(k));
+        let tile = TILE_BYTES.div_ceil(LANES * store.space().dimension() * size_of::<F>()) * LANES;
+        vectorized!(simd => {
+            for start in (0..store.len()).step_by(tile) {
+                for (query, nearest) in queries.clone().zip(&mut *collectors) {
+                    let slots = start..store.len().min(start + tile);
+                    nearest.scan(simd, store, store.ruler(query), slots)?;
+                }
+            }
+            for (query, nearest) in collectors.iter_mut().enumerate() {
+                nearest.finish(simd, store, &mut scratch.found);
+                receiver.receive(query, &mut scratch.found);
+            }
+            Ok(())
+        })
+    }
+}
+
+impl<F: Float> Engine<F> for Scan<F> {
+    fn store(&self) -> &Store<F> {
+        &self.store
+    }
+
+    fn memory_bytes(&self) -> usize {
+        self.store.memory_bytes() + self.codes.as_ref().map_or(0, Codes::memory_bytes)
+    }
+
+    fn part_sizes(&self, k: usize) -> PartSizes {
+        let values = self.store.len() * self.store.space().dimension();
+        // Each part streams all the points once. Small parts keep their own state in the cache,
+        // which matters more when the points fit there too.
+        let most = if values < 1 << 20 { 48 } else { 240 };
+        PartSizes {
+            fewest: (16 * TASK_VALUES / (values + 4096)).max(1),
+            most: most.min((1 << 16) / k).max(filter::TILE_QUERIES),
+        }
+    }
+
+    fn nearest(
+        &self,
+        queries: &[F],
+        k: usize,
+        scratch: &mut Scratch<F>,
+        receiver: &mut dyn Receiver<F>,
+    ) -> Result<()> {
+        match &self.codes {
+            Some(codes) if Self::filters(self.store.space(), self.store.len(), k) => {
+                filter::nearest(&self.store, codes, queries, k, scratch, receiver)
+            }
+            _ => self.measure_all(queries, k, scratch, receiver),
+        }
+    }
+}

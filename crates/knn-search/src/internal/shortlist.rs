@@ -1,0 +1,93 @@
+//! An unordered list of candidates that grows and shrinks a vector at a time.
+
+use fearless_simd::Simd;
+use knn_metrics::Float;
+use knn_metrics::internal::{LANES, Lanes, Mask, first_lanes};
+
+use super::engine::first_of;
+use super::select::{FEW, select, select_few};
+
+/// Slots, each with a score. Both vectors stay at least a block longer than `len`.
+#[derive(Default)]
+pub(crate) struct Shortlist<F> {
+    scores: Vec<F>,
+    slots: Vec<u32>,
+    len: usize,
+    spare: Vec<F>,
+}
+
+impl<F: Float> Shortlist<F> {
+    #[inline(always)]
+    pub(crate) fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline(always)]
+    pub(crate) fn clear(&mut self) {
+        self.len = 0;
+    }
+
+    #[inline(always)]
+    pub(crate) fn slots(&self) -> &[u32] {
+        &self.slots[..self.len]
+    }
+
+    /// The scores, then anything up to a whole block.
+    #[inline(always)]
+    pub(crate) fn padded_scores(&self) -> &[F] {
+        &self.scores[..self.len.next_multiple_of(LANES)]
+    }
+
+    /// Makes room for `more` entries.
+    #[inline(always)]
+    pub(crate) fn reserve(&mut self, more: usize) {
+        if self.scores.len() < self.len + more + LANES {
+            self.grow(self.len + more + LANES);
+        }
+    }
+
+    #[cold]
+    fn grow(&mut self, len: usize) {
+        self.scores.resize(2 * len, F::ZERO);
+        self.slots.resize(2 * len, 0);
+    }
+
+    /// Adds one entry if `wanted`, in room that has been reserved.
+    #[inline(always)]
+    pub(crate) fn push_if(&mut self, wanted: bool, score: F, slot: u32) {
+        self.scores[self.len] = score;
+        self.slots[self.len] = slot;
+        self.len += usize::from(wanted);
+    }
+
+    /// Adds the selected lanes, in room that has been reserved.
+    #[inline(always)]
+    pub(crate) fn push_lanes<S: Simd>(&mut self, mask: Mask, scores: Lanes<S, F>, slots: Lanes<S, u32>) {
+        let len = self.len;
+        scores.store_selected(mask, &mut self.scores[len..]);
+        slots.store_selected(mask, &mut self.slots[len..]);
+        self.len = len + mask.count_ones() as usize;
+    }
+
+    /// The `k`th lowest score, counting from 1.
+    #[inline(always)]
+    pub(crate) fn kth_score<S: Simd>(&mut self, simd: S, k: usize) -> F {
+        let len = self.len;
+        if len > FEW {
+            return select(simd, &self.scores[..len], k - 1, first_of(&mut self.spare, len));
+        }
+        Lanes::splat(simd, F::INFINITY).store(&mut self.scores[len..]);
+        select_few(simd, &self.scores, len, k - 1)
+    }
+
+    /// Drops the entries that score above `limit`.
+    #[inline(always)]
+    pub(crate) fn retain<S: Simd>(&mut self, simd: S, limit: F) {
+        let len = std::mem::take(&mut self.len);
+        for start in (0..len.div_ceil(LANES)).map(|block| block * LANES) {
+            let scores = Lanes::load(simd, &self.scores[start..]);
+            let mask = scores.le(Lanes::splat(simd, limit)) & first_lanes(len - start);
+            self.push_lanes(mask, scores, Lanes::load(simd, &self.slots[start..]));
+        }
+    }
+}

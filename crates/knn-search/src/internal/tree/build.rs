@@ -1,0 +1,202 @@
+//! Splits the points into leaves, the halves of large cells in parallel.
+
+use std::ops::Range;
+
+use fearless_simd::Simd;
+use knn_metrics::internal::LANES;
+use knn_metrics::{Float, Result, vectorized};
+use rayon::prelude::*;
+
+use super::node::Leaf;
+use super::partition::{mark_left, partition};
+use super::{Cell, Limits, Splitter, Workspace};
+use crate::internal::{Array, Blocks, Embedded, Store, TASK_VALUES, zeroed_vec};
+
+/// The points while they are being put in tree order.
+pub(super) struct Table<'a, F: Float> {
+    points: &'a Embedded<'a, F>,
+    /// Narrow points axis by axis, which makes every step of a split a vector operation.
+    columns: Array<F>,
+    /// Where each slot's point lies in `points`.
+    positions: Vec<u32>,
+}
+
+impl<'a, F: Float> Table<'a, F> {
+    pub(super) fn new(points: &'a Embedded<'a, F>) -> Result<Self> {
+        let space = points.space();
+        let carried = Blocks::axis_kernel(space).map_or(0, |_| space.dimension());
+        let columns = Array::zeroed(points.len().next_multiple_of(LANES), carried)?;
+        let mut table = Self { points, columns, positions: zeroed_vec(points.len(), 1)? };
+        table.run().fill(points);
+        Ok(table)
+    }
+
+    fn run(&mut self) -> Run<'_, F> {
+        let len = self.positions.len();
+        let columns = self.columns.chunks_exact_mut(len.next_multiple_of(LANES).max(1));
+        let columns = columns.map(|column| &mut column[..len]).collect();
+        Run { columns, positions: &mut self.positions, base: 0 }
+    }
+
+    pub(super) fn split(
+        &mut self,
+        limits: Limits,
+        splitter: &impl Splitter<F>,
+    ) -> Result<Vec<Leaf>> {
+        let (points, len) = (self.points, self.positions.len());
+        let mut scratch = Array::zeroed(len, 2)?;
+        let builder = Builder { points, limits, splitter };
+        builder.grow(self.run(), &mut scratch, 0)
+    }
+
+    pub(super) fn with_all<R>(&mut self, action: impl FnOnce(&Cell<F>) -> R) -> R {
+        let points = self.points;
+        let run = self.run();
+        action(&run.cell(points, 0..points.len()))
+    }
+
+    pub(super) fn into_store(mut self) -> Result<Store<F>> {
+        let points = self.points;
+        let mut blocks = Blocks::zeroed(points.space(), points.len())?;
+        let (task_blocks, run) = (blocks.task_blocks(), self.run());
+        blocks.par_iter_mut().enumerate().with_min_len(task_blocks).for_each(|(number, mut block)| {
+            let first = number * LANES;
+            for (axis, column) in run.columns.iter().enumerate() {
+                block.set_axis(axis, &column[first..]);
+            }
+            if run.columns.is_empty() {
+                for (lane, &position) in run.positions[first..].iter().take(LANES).enumerate() {
+                    block.set_point(lane, points.point(position as usize));
+                }
+            }
+        });
+        Ok(Store::new(points, blocks, self.positions))
+    }
+}
+
+/// Consecutive slots of the table, from `base` on, that one task owns.
+struct Run<'a, F> {
+    columns: Vec<&'a mut [F]>,
+    positions: &'a mut [u32],
+    base: usize,
+}
+
+impl<F: Float> Run<'_, F> {
+    fn split_at(self, middle: usize) -> (Self, Self) {
+        let columns = self.columns.into_iter().map(|column| column.split_at_mut(middle));
+        let (left_columns, right_columns) = columns.unzip();
+        let (left, right) = self.positions.split_at_mut(middle);
+        (
+            Self { columns: left_columns, positions: left, base: self.base },
+            Self { columns: right_columns, positions: right, base: self.base + middle },
+        )
+    }
+
+    /// Copies the points in, in row order.
+    fn fill(mut self, points: &Embedded<F>) {
+        let (len, dimension) = (self.positions.len(), self.columns.len());
+        if len * dimension > TASK_VALUES {
+            let (left, right) = self.split_at(len / 2);
+            rayon::join(|| left.fill(points), || right.fill(points));
+            return;
+        }
+        let rows = &points.values()[self.base * dimension..][..len * dimension];
+        for (axis, column) in self.columns.iter_mut().enumerate() {
+            column.iter_mut().zip(rows.chunks_exact(dimension)).for_each(|(x, row)| *x = row[axis]);
+        }
+        self.positions.iter_mut().zip(self.base..).for_each(|(out, at)| *out = at as u32);
+    }
+
+    #[inline(always)]
+    fn cell<'c>(&'c self, points: &'c Embedded<F>, range: Range<usize>) -> Cell<'c, F> {
+        Cell { points, columns: &self.columns, positions: self.positions, range, base: self.base }
+    }
+}
+
+struct Builder<'a, F: Float, P> {
+    points: &'a Embedded<'a, F>,
+    limits: Limits,
+    splitter: &'a P,
+}
+
+/// The memory that one task splits cells in.
+struct Bench<'a, F> {
+    /// Two values for each point of the task.
+    scratch: &'a mut [F],
+    two_points: Vec<F>,
+    masks: Vec<u16>,
+}
+
+enum Outcome {
+    Leaf { identical: bool },
+    Split { left: usize },
+}
+
+impl<F: Float, P: Splitter<F>> Builder<'_, F, P> {
+    /// The leaves of the subtree that `run` holds.
+    fn grow(&self, mut run: Run<F>, scratch: &mut [F], depth: usize) -> Result<Vec<Leaf>> {
+        let (len, dimension) = (run.positions.len(), self.points.space().dimension());
+        let mut bench = Bench {
+            scratch,
+            two_points: vec![F::ZERO; 2 * dimension],
+            masks: vec![0; len.div_ceil(LANES)],
+        };
+        // A subtree handles each of its values some ten times.
+        let worth_threads = len * dimension > TASK_VALUES / 4;
+        let mut leaves = Vec::new();
+        let mut pending = vec![(0..len, depth)];
+        while let Some((range, depth)) = pending.pop() {
+            match vectorized!(simd => self.split(simd, &mut run, &mut bench, range.clone(), depth))? {
+                Outcome::Leaf { identical } => {
+                    let end = (run.base + range.end) as u32;
+                    leaves.push(Leaf { end, depth: depth as u32, identical });
+                }
+                Outcome::Split { left } if worth_threads => {
+                    let (runs, scratch) = (run.split_at(left), bench.scratch.split_at_mut(2 * left));
+                    let (left, right) = rayon::join(
+                        || self.grow(runs.0, scratch.0, depth + 1),
+                        || self.grow(runs.1, scratch.1, depth + 1),
+                    );
+                    leaves = left?;
+                    leaves.extend(right?);
+                    break;
+                }
+                Outcome::Split { left } => {
+                    let middle = range.start + left;
+                    pending.push((middle..range.end, depth + 1));
+                    pending.push((range.start..middle, depth + 1));
+                }
+            }
+        }
+        Ok(leaves)
+    }
+
+    #[inline(always)]
+    fn split<S: Simd>(
+        &self,
+        simd: S,
+        run: &mut Run<F>,
+        bench: &mut Bench<F>,
+        range: Range<usize>,
+        depth: usize,
+    ) -> Result<Outcome> {
+        let len = range.len();
+        if len <= self.limits.leaf_size || depth >= self.limits.max_depth {
+            return Ok(Outcome::Leaf { identical: false });
+        }
+        let (keys, spare) = bench.scratch[..2 * len].split_at_mut(len);
+        let points = bench.two_points.split_at_mut(self.points.space().dimension()).into();
+        let cell = run.cell(self.points, range.clone());
+        let Some(cut) = self.splitter.cut(simd, &cell, depth, Workspace { keys, spare, points })?
+        else {
+            return Ok(Outcome::Leaf { identical: true });
+        };
+        let masks = &mut bench.masks[..len.div_ceil(LANES)];
+        let left = mark_left(simd, keys, cut, masks);
+        for column in &mut run.columns {
+            partition(simd, &mut column[range.clone()], masks, spare);
+        }
+        partition(simd, &mut run.positions[range], masks, bytemuck::cast_slice_mut(spare));
+        Ok(Outcome::Split { left })
+    }
+}

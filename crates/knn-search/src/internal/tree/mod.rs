@@ -1,0 +1,115 @@
+//! What the KD-tree and the ball tree share.
+//!
+//! A tree is built by binary splits, which a [`Splitter`] chooses. It is stored with up to 16
+//! children a node, so that one vector operation bounds them all; [`Bounds`] says how.
+
+mod build;
+mod cell;
+mod node;
+mod partition;
+mod walk;
+
+use fearless_simd::{Simd, u32x16};
+use knn_metrics::internal::Space;
+use knn_metrics::{Error, Float, Result};
+
+pub use super::select::{count_less_and_equal, largest, select};
+use super::{Embedded, Store};
+pub use cell::Cell;
+pub use node::Node;
+pub(crate) use walk::TreeScratch;
+pub use walk::Work;
+
+/// When to stop splitting.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limits {
+    /// The most points in a leaf.
+    pub leaf_size: usize,
+    /// The most binary splits above a leaf.
+    pub max_depth: usize,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { leaf_size: std::env::var("LEAF").map_or(32, |v| v.parse().unwrap()), max_depth: usize::MAX }
+    }
+}
+
+/// Divides a cell by one key for each point. The keys below `pivot` go left, and so do the first
+/// `ties` of those that equal it. Neither side may be empty.
+pub struct Cut<F> {
+    pub pivot: F,
+    pub ties: usize,
+}
+
+/// A splitter's working memory.
+pub struct Workspace<'a, F> {
+    /// One for each point in the cell.
+    pub keys: &'a mut [F],
+    /// As long as `keys`.
+    pub spare: &'a mut [F],
+    /// Room for two points.
+    pub points: [&'a mut [F]; 2],
+}
+
+/// How a tree splits.
+pub trait Splitter<F: Float>: Sync {
+    /// Fills the workspace's keys and says where to cut them, unless all the points are identical.
+    fn cut<S: Simd>(
+        &self,
+        simd: S,
+        cell: &Cell<F>,
+        depth: usize,
+        workspace: Workspace<F>,
+    ) -> Result<Option<Cut<F>>>;
+}
+
+/// Keys up to this, which are those of sums too small to matter, are never pruned. They are free
+/// to rank children that all contain the query.
+pub const NEVER_PRUNED: u32 = (1 << 23) - 1;
+
+/// How a tree bounds the children of each node.
+pub trait Bounds<F: Float>: Sized + Send + Sync {
+    /// `all` holds every point in its final order. Children come before their parents in `nodes`.
+    fn new(nodes: &[Node], all: &Cell<F>) -> Result<Self>;
+
+    /// For each child of `node`, the [`Float::key`] of a lower bound on the sum from `query` to any
+    /// of its points. Children are visited in the order of these keys.
+    fn keys<S: Simd>(
+        &self,
+        simd: S,
+        space: &Space<F>,
+        node: usize,
+        children: usize,
+        query: &[F],
+    ) -> Result<u32x16<S>>;
+
+    fn memory_bytes(&self) -> usize;
+}
+
+pub struct Tree<F: Float, B> {
+    store: Store<F>,
+    /// Children before their parents, so the root is last.
+    nodes: Vec<Node>,
+    bounds: B,
+    depth: usize,
+}
+
+impl<F: Float, B: Bounds<F>> Tree<F, B> {
+    pub fn build(points: &Embedded<F>, limits: Limits, splitter: &impl Splitter<F>) -> Result<Self> {
+        if limits.leaf_size == 0 {
+            return Err(Error::parameter("leaf_size", 0, "at least 1"));
+        }
+        let mut table = build::Table::new(points)?;
+        let leaves = table.split(limits, splitter)?;
+        let depth = leaves.iter().map(|leaf| leaf.depth as usize).max().unwrap_or(0);
+        let nodes = node::assemble(&leaves);
+        let bounds = table.with_all(|all| B::new(&nodes, all))?;
+        Ok(Self { store: table.into_store()?, nodes, bounds, depth })
+    }
+
+    /// The most binary splits above any leaf.
+    pub fn depth(&self) -> usize {
+        self.depth
+    }
+}

@@ -1,0 +1,109 @@
+//! Nodes of up to 16 children, and how a binary tree is gathered into them.
+
+use std::ops::Range;
+
+use knn_metrics::internal::LANES;
+
+/// A leaf of the binary tree. Listed left to right, the leaves describe it fully.
+pub(super) struct Leaf {
+    /// The slot after its last point.
+    pub(super) end: u32,
+    pub(super) depth: u32,
+    /// Whether all its points are the same. If so, they are in row order.
+    pub(super) identical: bool,
+}
+
+/// In place of a child's node number: the child is a leaf.
+pub(super) const LEAF: u32 = u32::MAX - 1;
+/// In place of a child's node number: the child is a leaf of identical points.
+pub(super) const IDENTICAL: u32 = u32::MAX;
+
+pub struct Node {
+    /// Child `i` holds the slots from `edges[i]` to `edges[i + 1]`.
+    edges: [u32; LANES + 1],
+    pub(super) children: [u32; LANES],
+    /// The root is its own parent.
+    pub(super) parent: u32,
+    pub(super) lane_in_parent: u8,
+    len: u8,
+    pub(super) only_leaves: bool,
+}
+
+impl Node {
+    /// The number of children.
+    #[inline(always)]
+    #[allow(clippy::len_without_is_empty)]
+    pub fn len(&self) -> usize {
+        self.len.into()
+    }
+
+    /// The slots under one child.
+    #[inline(always)]
+    pub fn slots(&self, lane: usize) -> Range<usize> {
+        self.edges[lane] as usize..self.edges[lane + 1] as usize
+    }
+
+    /// The number of a child's node, unless it is a leaf.
+    #[inline(always)]
+    pub fn inner_child(&self, lane: usize) -> Option<usize> {
+        (self.children[lane] < LEAF).then_some(self.children[lane] as usize)
+    }
+}
+
+/// A leaf or a node that has no parent yet.
+struct Orphan {
+    slots: Range<u32>,
+    child: u32,
+}
+
+/// Gathers leaves into nodes from the bottom up, so that the many low nodes are the full ones.
+pub(super) fn assemble(leaves: &[Leaf]) -> Vec<Node> {
+    let mut nodes = Vec::with_capacity(leaves.len() / (LANES - 1) + 1);
+    let mut orphans: Vec<Orphan> = Vec::new();
+    // The depth of each finished binary subtree that awaits its sibling, and its first orphan.
+    let mut waiting: Vec<(u32, usize)> = Vec::new();
+    let mut start = 0;
+    for leaf in leaves {
+        let (mut depth, mut first) = (leaf.depth, orphans.len());
+        let child = if leaf.identical { IDENTICAL } else { LEAF };
+        orphans.push(Orphan { slots: start..leaf.end, child });
+        start = leaf.end;
+        while let Some((_, left)) = waiting.pop_if(|(waiting, _)| *waiting == depth) {
+            if orphans.len() - left > LANES {
+                let sides = [&orphans[left..first], &orphans[first..]].map(|side| match side {
+                    [only] => Orphan { slots: only.slots.clone(), child: only.child },
+                    _ => adopt(&mut nodes, side),
+                });
+                orphans.splice(left.., sides);
+            }
+            (depth, first) = (depth - 1, left);
+        }
+        waiting.push((depth, first));
+    }
+    adopt(&mut nodes, &orphans);
+    nodes.shrink_to_fit();
+    nodes
+}
+
+/// Makes a node of `children`.
+fn adopt(nodes: &mut Vec<Node>, children: &[Orphan]) -> Orphan {
+    let number = nodes.len() as u32;
+    let slots = children[0].slots.start..children[children.len() - 1].slots.end;
+    let mut node = Node {
+        edges: [slots.end; LANES + 1],
+        children: [LEAF; LANES],
+        parent: number,
+        lane_in_parent: 0,
+        len: children.len() as u8,
+        only_leaves: true,
+    };
+    for (lane, orphan) in children.iter().enumerate() {
+        (node.edges[lane], node.children[lane]) = (orphan.slots.start, orphan.child);
+        if let Some(child) = node.inner_child(lane) {
+            (nodes[child].parent, nodes[child].lane_in_parent) = (number, lane as u8);
+            node.only_leaves = false;
+        }
+    }
+    nodes.push(node);
+    Orphan { slots, child: number }
+}

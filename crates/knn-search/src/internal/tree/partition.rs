@@ -1,0 +1,53 @@
+//! Stable partitioning of columns, a vector at a time.
+
+use fearless_simd::Simd;
+use knn_metrics::Float;
+use knn_metrics::internal::{Element, LANES, Lanes, Mask, first_lanes, set_lanes};
+
+use super::Cut;
+
+/// Writes which points go left, one mask for each 16 keys, and counts them.
+#[inline(always)]
+pub(super) fn mark_left<S: Simd, F: Float>(simd: S, keys: &[F], cut: Cut<F>, masks: &mut [u16]) -> usize {
+    let Cut { pivot, mut ties } = cut;
+    let pivots = Lanes::splat(simd, pivot);
+    let (blocks, tail) = keys.as_chunks::<LANES>();
+    let mut padded = [F::INFINITY; LANES];
+    if !tail.is_empty() {
+        padded[..tail.len()].copy_from_slice(tail);
+    }
+    let mut left = 0;
+    for (i, out) in masks.iter_mut().enumerate() {
+        let lanes = Lanes::load(simd, blocks.get(i).unwrap_or(&padded));
+        let mut equal = if ties == 0 { 0 } else { lanes.eq(pivots) };
+        if equal.count_ones() as usize > ties {
+            equal &= first_lanes(set_lanes(equal).nth(ties).unwrap_or(LANES));
+        }
+        ties -= equal.count_ones() as usize;
+        let mask = lanes.lt(pivots) | equal;
+        left += mask.count_ones() as usize;
+        *out = mask as u16;
+    }
+    left
+}
+
+/// Moves the marked values to the front, keeping the order on both sides. `spare` is as long.
+#[inline(always)]
+pub(super) fn partition<S: Simd, T: Element>(simd: S, values: &mut [T], masks: &[u16], spare: &mut [T]) {
+    let whole = values.len() / LANES;
+    let (mut left, mut right) = (0, 0);
+    for (block, &mask) in masks[..whole].iter().enumerate() {
+        // Both stores end before the next block starts, so nothing unread is overwritten.
+        let lanes = Lanes::load(simd, &values[block * LANES..]);
+        lanes.store_selected(Mask::from(mask), &mut values[left..]);
+        lanes.store_selected(Mask::from(!mask), &mut spare[right..]);
+        left += mask.count_ones() as usize;
+        right = (block + 1) * LANES - left;
+    }
+    for i in whole * LANES..values.len() {
+        let (value, goes_left) = (values[i], usize::from(masks[whole] >> (i % LANES) & 1));
+        (values[left], spare[right]) = (value, value);
+        (left, right) = (left + goes_left, right + 1 - goes_left);
+    }
+    values[left..].copy_from_slice(&spare[..right]);
+}
