@@ -1,10 +1,10 @@
 //! Bounding each child of a node by a centre and a radius.
 
-use fearless_simd::{Simd, u32x16};
-use knn_metrics::internal::{Kernel, LANES, Lanes, Space, first_lanes};
+use fearless_simd::Simd;
+use knn_metrics::internal::{Kernel, LANES, Lanes, Mask};
 use knn_metrics::{Float, Result, vectorized};
 use knn_search::internal::tree::{Bounds, Cell, NEVER_PRUNED, Node, largest};
-use knn_search::internal::{Array, Blocks, TASK_VALUES};
+use knn_search::internal::{Array, Blocks, Query, TASK_VALUES};
 use rayon::prelude::*;
 
 /// The points whose mean stands for a ball's. More no longer make it smaller.
@@ -46,25 +46,18 @@ impl<F: Float> Bounds<F> for Balls<F> {
     }
 
     #[inline(always)]
-    fn keys<S: Simd>(
-        &self,
-        simd: S,
-        space: &Space<F>,
-        node: usize,
-        children: usize,
-        query: &[F],
-    ) -> Result<u32x16<S>> {
-        let squared = space.kernel() == Some(Kernel::Squares);
-        let ruler = self.centres.ruler(space, query);
-        let sums = ruler.measure(simd, node, first_lanes(children), F::INFINITY)?;
+    fn keys<S: Simd>(&self, simd: S, node: usize, children: Mask, query: Query<F>) -> Lanes<S, u32> {
+        let squared = query.kernel == Some(Kernel::Squares);
+        let centres = self.centres.block(node, query.point.len());
+        let sums = query.measure(simd, centres, children, F::INFINITY);
         let lengths = if squared { sums.sqrt() } else { sums };
         let radii = Lanes::load(simd, &self.radii[node * LANES..]);
         let gaps = lengths * Lanes::splat(simd, self.shrink) - radii;
         let bounds = if squared { gaps * gaps } else { gaps };
         // Among the balls that contain the query, the one with the nearest centre goes first.
-        let by_centre = Lanes::from_vector(sums.keys() >> NEVER_PRUNED.leading_zeros());
+        let by_centre = Lanes::from_vector(sums.keys().into_vector() >> NEVER_PRUNED.leading_zeros());
         let inside = gaps.le(Lanes::splat(simd, F::ZERO));
-        Ok(by_centre.selected_or(inside, Lanes::from_vector(bounds.keys())).into_vector())
+        by_centre.selected_or(inside, bounds.keys())
     }
 
     fn memory_bytes(&self) -> usize {

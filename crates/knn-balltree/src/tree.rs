@@ -6,7 +6,7 @@ use knn_metrics::internal::Space;
 use knn_metrics::{Error, Float, IntoPoints, Metric, Result};
 use knn_search::Search;
 use knn_search::internal::tree::{Limits, Tree, Work};
-use knn_search::internal::{Embedded, Engine};
+use knn_search::internal::{Embedded, Engine, Scratch};
 
 use crate::balls::Balls;
 use crate::split::PoleSplit;
@@ -37,8 +37,8 @@ impl<F: Float> BallTree<F> {
     }
 
     #[doc(hidden)]
-    pub fn count_work(&self, embedded_queries: &[F], k: usize) -> Result<Work> {
-        self.0.count_work(embedded_queries, k)
+    pub fn count_work(&self, point: &[F], k: usize, scratch: &mut Scratch<F>) -> Result<Work> {
+        self.0.count_work(point, k, scratch)
     }
 
     /// An error unless balls can bound distances in `space`.

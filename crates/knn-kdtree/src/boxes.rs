@@ -1,10 +1,10 @@
 //! Bounding each child of a node by the tightest box around its points.
 
-use fearless_simd::{Simd, u32x16};
-use knn_metrics::internal::{Fold, Kernel, LANES, Lanes, Space};
+use fearless_simd::Simd;
+use knn_metrics::internal::{Fold, Kernel, LANES, Lanes, Mask};
 use knn_metrics::{Float, Result, vectorized, with_fold};
 use knn_search::internal::tree::{Bounds, Cell, Node};
-use knn_search::internal::{Array, TASK_VALUES};
+use knn_search::internal::{Array, Query, TASK_VALUES};
 use rayon::prelude::*;
 
 /// The 16 low ends on one axis, then the 16 high ends.
@@ -13,8 +13,6 @@ type Axis<F> = [[F; LANES]; 2];
 pub(crate) struct Boxes<F> {
     /// For each node, an [`Axis`] for each dimension.
     ends: Array<F>,
-    /// A metric with no kernel of its own is Minkowski's, which is at least the largest gap.
-    kernel: Kernel,
 }
 
 #[inline(always)]
@@ -62,14 +60,16 @@ impl<F: Float> Bounds<F> for Boxes<F> {
                 }
             }
         });
-        Ok(Self { ends, kernel: all.space().kernel().unwrap_or(Kernel::Largest) })
+        Ok(Self { ends })
     }
 
     #[inline(always)]
-    fn keys<S: Simd>(&self, simd: S, _: &Space<F>, node: usize, _: usize, query: &[F]) -> Result<u32x16<S>> {
-        let width = 2 * LANES * query.len();
+    fn keys<S: Simd>(&self, simd: S, node: usize, _: Mask, query: Query<F>) -> Lanes<S, u32> {
+        let width = 2 * LANES * query.point.len();
         let axes = axes(&self.ends[node * width..][..width]);
-        Ok(with_fold!(self.kernel, K => fold_gaps::<K, S, F>(simd, query, axes)).keys())
+        // The metric with no kernel of its own is Minkowski's, which is at least the largest gap.
+        let kernel = query.kernel.unwrap_or(Kernel::Largest);
+        with_fold!(kernel, K => fold_gaps::<K, S, F>(simd, query.point, axes)).keys()
     }
 
     fn memory_bytes(&self) -> usize {

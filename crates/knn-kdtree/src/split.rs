@@ -86,7 +86,8 @@ impl MedianSplit {
     /// The median's rank, moved to the nearest edge of a block so that leaves fill whole vectors.
     #[inline(always)]
     fn middle<F: Float>(&self, cell: &Cell<F>) -> usize {
-        let edge = (cell.first_slot() + cell.len() / 2 + LANES / 2) / LANES * LANES;
+        let unit = if cell.len() > 64 && self.leaf_size >= 64 { 64 } else { LANES };
+        let edge = (cell.first_slot() + cell.len() / 2 + unit / 2) / unit * unit;
         match edge.saturating_sub(cell.first_slot()) {
             rank if self.leaf_size >= LANES && (1..cell.len()).contains(&rank) => rank,
             _ => cell.len() / 2,

@@ -37,6 +37,9 @@ pub trait Float: Element + Neg<Output = Self> {
     /// The leading 32 bits, which order values that are not negative.
     #[doc(hidden)]
     fn key(self) -> u32;
+    /// The largest value that has this key. For infinity's key it may be NaN.
+    #[doc(hidden)]
+    fn largest_with_key(key: u32) -> Self;
     /// [`Float::key`] of 16 values.
     #[doc(hidden)]
     fn keys<S: Simd>(parts: [Self::Vector<S>; 2]) -> u32x16<S>;
@@ -48,6 +51,11 @@ macro_rules! impl_float {
     ($float:ty, $vector:ident, |$parts:ident| $keys:expr) => {
         impl Element for $float {
             type Vector<S: Simd> = $vector<S>;
+            const LOWEST: Self = Self::NEG_INFINITY;
+            #[inline(always)]
+            fn from_count(count: u32) -> Self {
+                count as Self
+            }
         }
 
         impl Float for $float {
@@ -81,6 +89,11 @@ macro_rules! impl_float {
             #[inline(always)]
             fn key(self) -> u32 {
                 (self.to_bits() >> (8 * size_of::<Self>() - 32)) as u32
+            }
+            #[inline(always)]
+            fn largest_with_key(key: u32) -> Self {
+                let bits = u64::from(key) << 32 | u64::from(u32::MAX);
+                Self::from_bits((bits >> (64 - 8 * size_of::<Self>())) as _)
             }
             #[inline(always)]
             fn keys<S: Simd>($parts: [$vector<S>; 2]) -> u32x16<S> {

@@ -3,9 +3,10 @@
 
 use std::sync::Mutex;
 
+use knn_metrics::internal::Space;
 use knn_metrics::{Float, Points, Result};
 
-use crate::internal::{Engine, Receiver, Scratch, Store, embed_rows};
+use crate::internal::{Engine, LeaveInPlace, Receiver, Scratch, embed_rows};
 use crate::{Neighbor, Sink};
 
 /// Caps the copy that a part makes of its queries when the metric transforms them.
@@ -41,7 +42,7 @@ impl<F: Float> Batch<'_, F> {
         if parts <= 1 {
             let idle = || self.idle.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
             let mut workspace = idle().pop().unwrap_or_default();
-            workspace.answer(self.engine, store, queries, first_row, self.k, &mut ToSink(sink))?;
+            workspace.answer(self.engine, queries, first_row, self.k, &mut ToSink(sink))?;
             idle().push(workspace);
             return Ok(());
         }
@@ -72,34 +73,25 @@ impl<F: Float, S: Sink<F>> Receiver<F> for ToSink<S> {
 /// What one thread needs to answer one part.
 #[derive(Default)]
 pub(crate) struct Workspace<F: Float> {
-    scratch: Scratch<F>,
+    pub(crate) scratch: Scratch<F>,
     embedded: Vec<F>,
     /// The queries that have no place in the space.
     outside: Vec<u32>,
-    spare: Vec<Neighbor<F>>,
 }
 
 impl<F: Float> Workspace<F> {
-    /// Answers the user's `queries`, which are rows from number `first_row` on.
+    /// Leaves the answer to the user's `query` in `scratch.found`.
     #[inline]
-    pub(crate) fn answer(
-        &mut self,
-        engine: &dyn Engine<F>,
-        store: &Store<F>,
-        queries: &[F],
-        first_row: usize,
-        k: usize,
-        receiver: &mut dyn Receiver<F>,
-    ) -> Result<()> {
-        store.space().check(queries, first_row)?;
-        if store.space().transforms() {
-            self.answer_transformed(engine, queries, first_row, k, receiver)
-        } else {
-            engine.nearest(queries, k, &mut self.scratch, receiver)
+    pub(crate) fn answer_one(&mut self, engine: &dyn Engine<F>, space: &Space<F>, query: &[F], k: usize) -> Result<()> {
+        if space.transforms() {
+            return self.answer(engine, query, 0, k, &mut LeaveInPlace);
         }
+        space.check(query, 0)?;
+        engine.nearest_one(query, k, &mut self.scratch)
     }
 
-    fn answer_transformed(
+    /// Answers the user's `queries`, which are rows from number `first_row` on.
+    fn answer(
         &mut self,
         engine: &dyn Engine<F>,
         queries: &[F],
@@ -109,6 +101,10 @@ impl<F: Float> Workspace<F> {
     ) -> Result<()> {
         let store = engine.store();
         let space = store.space();
+        space.check(queries, first_row)?;
+        if !space.transforms() {
+            return engine.nearest(queries, k, &mut self.scratch, receiver);
+        }
         let count = queries.len() / space.columns();
         self.embedded.resize(count * space.dimension(), F::ZERO);
         self.outside.clear();
@@ -118,9 +114,9 @@ impl<F: Float> Workspace<F> {
             self.outside.splice(.., 0..count as u32);
         }
         for &query in &self.outside {
-            self.spare.clear();
-            self.spare.extend((0..k as u32).map(at_distance_one));
-            receiver.receive(query as usize, &mut self.spare);
+            self.scratch.found.clear();
+            self.scratch.found.extend((0..k as u32).map(at_distance_one));
+            receiver.receive(query as usize, &mut self.scratch.found);
         }
         let inside = &self.embedded[..(count - self.outside.len()) * space.dimension()];
         if inside.is_empty() {

@@ -5,7 +5,7 @@ use std::fmt;
 use knn_metrics::{Error, Float, IntoPoints, Result};
 
 use crate::batch::{self, Workspace};
-use crate::internal::{Engine, Receiver, zeroed_vec};
+use crate::internal::{Engine, zeroed_vec};
 use crate::{Neighbor, Neighbors, RowSink, Sink};
 
 /// Exact nearest-neighbour search.
@@ -40,7 +40,7 @@ pub trait Search<F: Float>: Send + Sync {
     fn nearest(&self, query: &[F], k: usize) -> Result<Vec<Neighbor<F>>> {
         let mut buffer = QueryBuffer::new();
         self.nearest_with(query, k, &mut buffer)?;
-        Ok(buffer.found)
+        Ok(buffer.workspace.scratch.found)
     }
 
     /// Like [`nearest`](Search::nearest), but works in `buffer`, so that a loop allocates nothing
@@ -55,8 +55,8 @@ pub trait Search<F: Float>: Send + Sync {
         let engine = self.engine();
         let store = engine.store();
         store.check_request(query.len(), k)?;
-        buffer.workspace.answer(engine, store, query, 0, k, &mut buffer.found)?;
-        Ok(&buffer.found)
+        buffer.workspace.answer_one(engine, store.space(), query, k)?;
+        Ok(&buffer.workspace.scratch.found)
     }
 
     /// The `k` points nearest to each of `queries`.
@@ -99,7 +99,6 @@ impl<F: Float, S: Search<F> + ?Sized> Search<F> for Box<S> {
 #[derive(Default)]
 pub struct QueryBuffer<F: Float> {
     workspace: Workspace<F>,
-    found: Vec<Neighbor<F>>,
 }
 
 impl<F: Float> QueryBuffer<F> {
@@ -115,9 +114,3 @@ impl<F: Float> fmt::Debug for QueryBuffer<F> {
     }
 }
 
-/// Keeps the answer to a lone query. Swapping the vectors saves a copy.
-impl<F: Float> Receiver<F> for Vec<Neighbor<F>> {
-    fn receive(&mut self, _: usize, neighbors: &mut Vec<Neighbor<F>>) {
-        std::mem::swap(self, neighbors);
-    }
-}

@@ -92,12 +92,24 @@ macro_rules! with_fold {
     };
 }
 
-/// The sums from a narrow query to the 16 points of a block that is stored axis by axis.
+/// The sums from a narrow query to the points of `N` blocks that are stored axis by axis.
 #[inline(always)]
-pub fn fold_columns<K: Fold, S: Simd, F: Float>(simd: S, query: &[F], block: &[F]) -> Lanes<S, F> {
-    let mut sums = Lanes::splat(simd, F::ZERO);
-    for (&value, column) in query.iter().zip(block.as_chunks::<LANES>().0) {
-        sums = K::step(simd, sums, Lanes::splat(simd, value) - Lanes::load(simd, column));
+pub fn fold_columns<K: Fold, S: Simd, F: Float, const N: usize>(
+    simd: S,
+    query: &[F],
+    blocks: &[F],
+) -> [Lanes<S, F>; N] {
+    let all = blocks.as_chunks::<LANES>().0;
+    let mut columns = [all; N];
+    for (i, columns) in columns.iter_mut().enumerate() {
+        *columns = &all[i * query.len()..][..query.len()];
+    }
+    let mut sums = [Lanes::splat(simd, F::ZERO); N];
+    for axis in 0..query.len() {
+        let value = Lanes::splat(simd, query[axis]);
+        for i in 0..N {
+            sums[i] = K::step(simd, sums[i], value - Lanes::load(simd, &columns[i][axis]));
+        }
     }
     sums
 }

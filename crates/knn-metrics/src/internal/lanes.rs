@@ -34,10 +34,17 @@ pub fn set_lanes(mut mask: Mask) -> impl Iterator<Item = usize> {
 pub trait Element: SimdElement + Pod + Send + Sync {
     /// 64 bytes of it.
     type Vector<S: Simd>: SimdBase<S, Element = Self>;
+    const LOWEST: Self;
+    fn from_count(count: u32) -> Self;
 }
 
 impl Element for u32 {
     type Vector<S: Simd> = u32x16<S>;
+    const LOWEST: Self = 0;
+    #[inline(always)]
+    fn from_count(count: u32) -> Self {
+        count
+    }
 }
 
 /// Sixteen values. Those of 8 bytes take both parts. Those of 4 bytes take the first, and the
@@ -169,8 +176,8 @@ impl<S: Simd, F: Float> Lanes<S, F> {
 
     /// The leading 32 bits of each lane, which order values that are not negative.
     #[inline(always)]
-    pub fn keys(self) -> u32x16<S> {
-        F::keys(self.0)
+    pub fn keys(self) -> Lanes<S, u32> {
+        Lanes::from_vector(F::keys(self.0))
     }
 }
 

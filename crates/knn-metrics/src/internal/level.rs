@@ -14,10 +14,8 @@ static CHOICE: LazyLock<(Level, Option<String>)> = LazyLock::new(|| {
     let cap = std::env::var_os(VARIABLE).unwrap_or_default();
     match cap.to_string_lossy().to_lowercase().as_str() {
         "" | "avx512" | "neon" => (best, None),
-        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        #[cfg(target_arch = "x86_64")]
         "avx2" => (best.as_avx2().map_or(best, Simd::level), None),
-        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-        "sse4.2" => (best.as_sse4_2().map_or(best, Simd::level), None),
         "baseline" => (Level::baseline(), None),
         unknown => (best, Some(unknown.to_owned())),
     }
@@ -29,25 +27,34 @@ pub fn level() -> Level {
     CHOICE.0
 }
 
-/// The name of the instruction set in use: `avx512`, `avx2`, `sse4.2`, `neon` or `baseline`.
+/// The name of the instruction set in use: `avx512`, `avx2`, `neon` or `baseline`.
 ///
 /// It is the best that the processor has, unless the environment variable `KNN_SIMD` names a
 /// lower one. Any other value of the variable is an error. Results never depend on it.
 pub fn instruction_set() -> Result<&'static str> {
     if let Some(unknown) = &CHOICE.1 {
-        return Err(Error::parameter(VARIABLE, unknown, "avx512, avx2, sse4.2, neon or baseline"));
+        return Err(Error::parameter(VARIABLE, unknown, "avx512, avx2, neon or baseline"));
     }
     Ok(match level() {
-        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        #[cfg(target_arch = "x86_64")]
         Level::Avx512(_) => "avx512",
-        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        #[cfg(target_arch = "x86_64")]
         Level::Avx2(_) => "avx2",
-        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-        Level::Sse4_2(_) => "sse4.2",
         #[cfg(target_arch = "aarch64")]
         Level::Neon(_) => "neon",
         _ => "baseline",
     })
+}
+
+/// The token of the instructions that every processor of this architecture has.
+#[inline(always)]
+pub fn baseline() -> impl Simd {
+    #[cfg(target_arch = "x86_64")]
+    return Level::baseline().as_sse2().expect("x86-64 has SSE2");
+    #[cfg(target_arch = "aarch64")]
+    return Level::baseline().as_neon().expect("AArch64 has NEON");
+    #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+    return fearless_simd::Fallback::new();
 }
 
 /// Evaluates an expression compiled for the instruction set in use, with its token bound to a name.
@@ -57,16 +64,25 @@ pub fn instruction_set() -> Result<&'static str> {
 #[macro_export]
 macro_rules! vectorized {
     ($simd:pat => $body:expr) => {
-        $crate::internal::fearless_simd::dispatch!($crate::internal::level(), $simd => $body)
+        match $crate::internal::level() {
+            #[cfg(target_arch = "x86_64")]
+            $crate::internal::fearless_simd::Level::Avx512(token) => $crate::vectorized!(token, $simd => $body),
+            #[cfg(target_arch = "x86_64")]
+            $crate::internal::fearless_simd::Level::Avx2(token) => $crate::vectorized!(token, $simd => $body),
+            _ => $crate::vectorized!($crate::internal::baseline(), $simd => $body),
+        }
     };
+    ($token:expr, $simd:pat => $body:expr) => {{
+        let token = $token;
+        let $simd = token;
+        $crate::internal::fearless_simd::Simd::vectorize(token, #[inline(always)] || $body)
+    }};
 }
 
+#[cfg(target_arch = "x86_64")]
 fearless_simd::kernel!(
     #[inline(always)]
     fn prefetch_line(sse2: Sse2, address: *const i8) {
-        #[cfg(target_arch = "x86")]
-        use std::arch::x86::{_MM_HINT_T0, _mm_prefetch};
-        #[cfg(target_arch = "x86_64")]
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
         _mm_prefetch::<_MM_HINT_T0>(address);
     }
@@ -76,7 +92,7 @@ fearless_simd::kernel!(
 #[inline(always)]
 #[allow(unused_variables, reason = "other processors ignore the request")]
 pub fn prefetch<T>(values: &[T]) {
-    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    #[cfg(target_arch = "x86_64")]
     if let Some(sse2) = Level::baseline().as_sse2() {
         const LINE: usize = 64;
         let (start, bytes) = (values.as_ptr().cast::<i8>(), size_of_val(values));

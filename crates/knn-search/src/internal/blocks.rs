@@ -1,10 +1,7 @@
 //! Points in blocks of 16, laid out for their kernel.
 
-use fearless_simd::Simd;
-use knn_metrics::internal::{
-    Fold, Kernel, LANES, Lanes, Mask, NARROW, Space, fold_columns, fold_rows, prefetch, set_lanes,
-};
-use knn_metrics::{Float, Result, with_fold};
+use knn_metrics::internal::{Kernel, LANES, NARROW, Space, prefetch};
+use knn_metrics::{Float, Result};
 use rayon::prelude::*;
 
 use super::{Array, TASK_VALUES};
@@ -16,8 +13,7 @@ use super::{Array, TASK_VALUES};
 pub struct Blocks<F> {
     values: Array<F>,
     dimension: usize,
-    /// The kernel, if blocks are stored axis by axis.
-    by_axis: Option<Kernel>,
+    by_axis: bool,
 }
 
 /// One block that is being filled.
@@ -49,21 +45,22 @@ impl<F: Float> BlockMut<'_, F> {
 }
 
 impl<F: Float> Blocks<F> {
-    /// The kernel, if points of this space are stored axis by axis.
-    pub(crate) fn axis_kernel(space: &Space<F>) -> Option<Kernel> {
-        space.kernel().filter(|_| space.dimension() <= NARROW)
+    /// The kernel, if such points are stored axis by axis.
+    #[inline(always)]
+    pub(crate) fn axis_kernel(kernel: Option<Kernel>, dimension: usize) -> Option<Kernel> {
+        kernel.filter(|_| dimension <= NARROW)
     }
 
     /// Room for `slots` points, all zero.
     pub fn zeroed(space: &Space<F>, slots: usize) -> Result<Self> {
         let dimension = space.dimension();
         let values = Array::zeroed(slots.next_multiple_of(LANES), dimension)?;
-        Ok(Self { values, dimension, by_axis: Self::axis_kernel(space) })
+        Ok(Self { values, dimension, by_axis: Self::axis_kernel(space.kernel(), dimension).is_some() })
     }
 
     /// Every block, to be filled in parallel.
     pub fn par_iter_mut(&mut self) -> impl IndexedParallelIterator<Item = BlockMut<'_, F>> {
-        let by_axis = self.by_axis.is_some();
+        let by_axis = self.by_axis;
         let blocks = self.values.par_chunks_exact_mut(LANES * self.dimension);
         blocks.map(move |values| BlockMut { values, by_axis })
     }
@@ -80,95 +77,22 @@ impl<F: Float> Blocks<F> {
     /// Starts to fetch the point at `slot`.
     #[inline(always)]
     pub(crate) fn prefetch(&self, slot: usize) {
-        if self.by_axis.is_none() {
+        if !self.by_axis {
             // Past a kilobyte, the processor sees the stream for itself.
             let len = self.dimension.min(1024 / size_of::<F>());
             prefetch(&self.values[slot * self.dimension..][..len]);
         }
     }
 
-    /// Measures from `query` to these points.
+    /// The values of one block. `dimension` is theirs, which a caller may know as a constant.
     #[inline(always)]
-    pub fn ruler<'a>(&'a self, space: &'a Space<F>, query: &'a [F]) -> Ruler<'a, F> {
-        Ruler { space, values: &self.values, by_axis: self.by_axis, query }
+    pub fn block(&self, number: usize, dimension: usize) -> &[F] {
+        &self.values[number * LANES * dimension..][..LANES * dimension]
     }
-}
 
-/// Measures from one query to blocks of points.
-#[derive(Clone, Copy)]
-pub struct Ruler<'a, F: Float> {
-    space: &'a Space<F>,
-    values: &'a [F],
-    by_axis: Option<Kernel>,
-    query: &'a [F],
-}
-
-impl<F: Float> Ruler<'_, F> {
-    /// The sums to the points of `block` that `wanted` selects. The other lanes hold anything, and
-    /// a sum beyond `limit` may come back as infinity.
+    /// The values from one block on. `size` is that of a block.
     #[inline(always)]
-    pub fn measure<S: Simd>(
-        self,
-        simd: S,
-        block: usize,
-        wanted: Mask,
-        limit: F,
-    ) -> Result<Lanes<S, F>> {
-        let Self { space, query, .. } = self;
-        let block = &self.values[block * LANES * query.len()..][..LANES * query.len()];
-        match self.by_axis {
-            Some(Kernel::Squares) => Ok(fold_columns::<knn_metrics::internal::Squares, S, F>(simd, query, block)),
-            Some(kernel) => Ok(with_fold!(kernel, K => fold_columns::<K, S, F>(simd, query, block))),
-            None => {
-                let mut sums = [F::ZERO; LANES];
-                measure_rows(simd, space, query, block, wanted, limit, &mut sums)?;
-                Ok(Lanes::load(simd, &sums))
-            }
-        }
-    }
-}
-
-#[inline(never)]
-fn measure_rows<S: Simd, F: Float>(
-    simd: S,
-    space: &Space<F>,
-    query: &[F],
-    block: &[F],
-    wanted: Mask,
-    limit: F,
-    sums: &mut [F; LANES],
-) -> Result<()> {
-    let Some(kernel) = space.kernel() else {
-        for lane in set_lanes(wanted) {
-            sums[lane] = space.opaque_sum(query, &block[lane * query.len()..][..query.len()], limit)?;
-        }
-        return Ok(());
-    };
-    simd.vectorize(
-        #[inline(always)]
-        || with_fold!(kernel, K => fold_wanted::<K, S, F>(simd, query, block, wanted, sums)),
-    );
-    Ok(())
-}
-
-#[inline(always)]
-fn fold_wanted<K: Fold, S: Simd, F: Float>(
-    simd: S,
-    query: &[F],
-    block: &[F],
-    wanted: Mask,
-    sums: &mut [F; LANES],
-) {
-    let row = |lane: usize| &block[lane * query.len()..][..query.len()];
-    let mut lanes = set_lanes(wanted);
-    for _ in 0..wanted.count_ones() / 4 {
-        let four = [(); 4].map(|()| lanes.next().unwrap_or_default());
-        let rows = [row(four[0]), row(four[1]), row(four[2]), row(four[3])];
-        for (lane, sum) in four.into_iter().zip(fold_rows::<K, S, F, 4>(simd, query, rows)) {
-            sums[lane] = sum;
-        }
-    }
-    for lane in lanes {
-        [sums[lane]] = fold_rows::<K, S, F, 1>(simd, query, [row(lane)]);
+    pub(crate) fn from(&self, number: usize, size: usize) -> &[F] {
+        &self.values[number * size..]
     }
 }

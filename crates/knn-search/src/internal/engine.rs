@@ -14,6 +14,11 @@ pub trait Engine<F: Float>: Send + Sync {
 
     fn part_sizes(&self, k: usize) -> PartSizes;
 
+    /// Leaves the `k` stored points nearest to `point` in `scratch.found`.
+    fn nearest_one(&self, point: &[F], k: usize, scratch: &mut Scratch<F>) -> Result<()> {
+        self.nearest(point, k, scratch, &mut LeaveInPlace)
+    }
+
     /// Gives `receiver` the `k` nearest stored points of each query, in any order of queries.
     fn nearest(
         &self,
@@ -43,10 +48,18 @@ pub trait Receiver<F> {
     }
 }
 
+/// Ignores answers, so that the last stays where the engine wrote it.
+pub(crate) struct LeaveInPlace;
+
+impl<F> Receiver<F> for LeaveInPlace {
+    fn receive(&mut self, _: usize, _: &mut Vec<Neighbor<F>>) {}
+}
+
 /// An engine's working memory, kept from one call to the next.
 #[derive(Default)]
 pub struct Scratch<F: Float> {
-    /// One for each query in progress.
+    /// For an engine that takes one query at a time, and for one that takes many.
+    pub(crate) collector: Nearest<F>,
     pub(crate) collectors: Vec<Nearest<F>>,
     pub(crate) found: Vec<Neighbor<F>>,
     pub(crate) tree: tree::TreeScratch,

@@ -37,16 +37,16 @@ fn prefer_huge_pages<T>(values: &mut [T]) {
 pub struct Array<T> {
     padded: Vec<T>,
     start: usize,
-    len: usize,
 }
 
 impl<T: Pod> Array<T> {
     /// `rows * width` zeros.
     pub fn zeroed(rows: usize, width: usize) -> Result<Self> {
         let len = rows.saturating_mul(width);
-        let padded: Vec<T> = zeroed_vec(len.saturating_add(CACHE_LINE / size_of::<T>()), 1)?;
+        let mut padded: Vec<T> = zeroed_vec(len.saturating_add(CACHE_LINE / size_of::<T>()), 1)?;
         let start = padded.as_ptr().addr().wrapping_neg() % CACHE_LINE / size_of::<T>();
-        Ok(Self { padded, start, len })
+        padded.truncate(start + len);
+        Ok(Self { padded, start })
     }
 }
 
@@ -55,13 +55,13 @@ impl<T> Deref for Array<T> {
 
     #[inline(always)]
     fn deref(&self) -> &[T] {
-        &self.padded[self.start..][..self.len]
+        &self.padded[self.start..]
     }
 }
 
 impl<T> DerefMut for Array<T> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut [T] {
-        &mut self.padded[self.start..][..self.len]
+        &mut self.padded[self.start..]
     }
 }

@@ -5,6 +5,7 @@ mod embedded;
 mod engine;
 mod memory;
 mod nearest;
+mod query;
 mod scan;
 mod select;
 mod shortlist;
@@ -14,8 +15,10 @@ pub mod tree;
 pub use blocks::Blocks;
 pub use embedded::Embedded;
 pub(crate) use embedded::embed_rows;
+pub(crate) use engine::LeaveInPlace;
 pub use engine::{Engine, PartSizes, Receiver, Scratch};
 pub use memory::{Array, zeroed_vec};
+pub use query::Query;
 pub use scan::Scan;
 pub use store::Store;
 

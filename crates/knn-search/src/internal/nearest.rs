@@ -7,13 +7,12 @@
 use std::ops::Range;
 
 use fearless_simd::Simd;
-use knn_metrics::internal::{LANES, Lanes, Mask, first_lanes};
-use knn_metrics::{Float, Result};
+use knn_metrics::internal::{LANES, Lanes, Mask, first_lanes, prefetch};
+use knn_metrics::Float;
 
-use super::Store;
-use super::blocks::Ruler;
+use super::{Query, Store};
 use super::engine::first_of;
-use super::select::{STEP, ranks};
+use super::select::{STEP, ranks, select_few};
 use super::shortlist::Shortlist;
 use crate::Neighbor;
 
@@ -21,7 +20,11 @@ use crate::Neighbor;
 const RANK_SORT: usize = 512;
 
 /// A scan measures this many blocks between looks at the limit.
-const RUN: usize = 4;
+pub(crate) const RUN: usize = 4;
+
+/// The candidates that must gather before the limit is tightened again. Tightening costs as much
+/// as measuring a leaf or two: from 3 to 8 searches got a tenth faster, and beyond that no more.
+const SLOP: usize = 8;
 
 #[derive(Default)]
 pub(crate) struct Nearest<F> {
@@ -39,8 +42,14 @@ impl<F: Float> Nearest<F> {
     /// Starts a new query.
     #[inline(always)]
     pub(crate) fn reset(&mut self, k: usize) {
-        (self.k, self.limit, self.due) = (k, F::INFINITY, k);
+        (self.k, self.limit, self.due) = (k, F::MAX, k);
+        
         self.candidates.clear();
+    }
+
+    #[inline(always)]
+    pub(crate) fn k(&self) -> usize {
+        self.k
     }
 
     #[inline(always)]
@@ -50,52 +59,76 @@ impl<F: Float> Nearest<F> {
 
     /// Measures the points at `slots`.
     #[inline(always)]
-    pub(crate) fn scan<S: Simd>(
+    pub(crate) fn scan<S: Simd>(&mut self, simd: S, store: &Store<F>, query: Query<F>, slots: Range<usize>) {
+        let mut start = slots.start;
+        while start < slots.end {
+            let run = start..slots.end.min((start / LANES + RUN) * LANES);
+            start = run.end;
+            let wanted = (u64::MAX >> (RUN * LANES - run.len())) << (run.start % LANES);
+            self.scan_run(simd, store, query, run.start / LANES, wanted);
+        }
+    }
+
+    /// Measures the points that `wanted` selects, of the [`RUN`] blocks from `first_block` on.
+    #[inline(always)]
+    pub(crate) fn scan_run<S: Simd>(
         &mut self,
         simd: S,
         store: &Store<F>,
-        ruler: Ruler<F>,
-        slots: Range<usize>,
-    ) -> Result<()> {
-        let mut block = slots.start / LANES;
-        let mut wanted = !first_lanes(slots.start % LANES);
-        while block * LANES < slots.end {
-            self.candidates.reserve(RUN * LANES);
-            for _ in 0..RUN {
-                wanted &= first_lanes(slots.end - block * LANES);
-                self.offer(simd, ruler, block, wanted)?;
-                (block, wanted) = (block + 1, Mask::MAX);
-                if block * LANES >= slots.end {
-                    break;
+        query: Query<F>,
+        first_block: usize,
+        wanted: u64,
+    ) {
+        let infinity = Lanes::splat(simd, F::INFINITY);
+        let size = LANES * query.point.len();
+        let blocks = store.blocks.from(first_block, size);
+        let lanes_of = |block: usize| (wanted >> (block * LANES)) as Mask & first_lanes(LANES);
+        let mut sums = [infinity; RUN];
+        let whole = wanted == u64::MAX;
+        if whole {
+            sums = query.measure_run(simd, &blocks[..RUN * size], self.limit);
+        } else {
+            for (i, sums) in sums.iter_mut().enumerate() {
+                if lanes_of(i) != 0 {
+                    let measured = query.measure(simd, &blocks[i * size..][..size], lanes_of(i), self.limit);
+                    *sums = measured.selected_or(lanes_of(i), infinity);
                 }
             }
-            self.review(simd, store);
         }
-        Ok(())
-    }
-
-    /// Measures the points of `block` that `wanted` selects.
-    #[inline(always)]
-    pub(crate) fn scan_lanes<S: Simd>(
-        &mut self,
-        simd: S,
-        store: &Store<F>,
-        ruler: Ruler<F>,
-        block: usize,
-        wanted: Mask,
-    ) -> Result<()> {
-        self.candidates.reserve(LANES);
-        self.offer(simd, ruler, block, wanted)?;
+        let least = sums[0].min(sums[1]).min(sums[2].min(sums[3]));
+        if self.limit == F::MAX || self.k == 1 {
+            self.prime(simd, query, least, sums);
+        } else if least.le(Lanes::splat(simd, self.limit)) == 0 {
+            return;
+        }
+        if whole {
+            prefetch(&store.rows[first_block * LANES..][..RUN * LANES]);
+        }
+        self.candidates.push_run(simd, sums, self.limit, (first_block * LANES) as u32);
         self.review(simd, store);
-        Ok(())
     }
 
+    /// Sets a first limit before anything is stored. The k-th least of a few of the sums, chosen
+    /// by lane-wise minima, is nearly as low as the k-th least of all and far cheaper to find.
     #[inline(always)]
-    fn offer<S: Simd>(&mut self, simd: S, ruler: Ruler<F>, block: usize, wanted: Mask) -> Result<()> {
-        let sums = ruler.measure(simd, block, wanted, self.limit)?;
-        let within = sums.le(Lanes::splat(simd, self.limit)) & wanted;
-        self.candidates.push_lanes(within, sums, Lanes::counting_from(simd, (block * LANES) as u32));
-        Ok(())
+    fn prime<S: Simd>(&mut self, simd: S, query: Query<F>, least: Lanes<S, F>, sums: [Lanes<S, F>; RUN]) {
+        let mut few = [0; 2 * LANES];
+        let key = match self.k {
+            1 => least.keys().reduce_min(),
+            k @ ..=10 => {
+                least.keys().store(&mut few);
+                select_few(simd, &few, LANES, k - 1)
+            }
+            k @ ..=28 => {
+                sums[0].min(sums[2]).keys().store(&mut few);
+                sums[1].min(sums[3]).keys().store(&mut few[LANES..]);
+                select_few(simd, &few, 2 * LANES, k - 1)
+            }
+            _ => return,
+        };
+        let limit = query.space.limit(F::largest_with_key(key));
+        self.limit = if limit < self.limit { limit } else { self.limit };
+        self.due = self.k + SLOP;
     }
 
     #[inline(always)]
@@ -107,12 +140,13 @@ impl<F: Float> Nearest<F> {
 
     #[inline(always)]
     fn tighten<S: Simd>(&mut self, simd: S, store: &Store<F>) {
-        self.limit = store.space().limit(self.candidates.kth_score(simd, self.k));
+        let limit = store.space().limit(self.candidates.kth_score(simd, self.k));
+        self.limit = if limit < self.limit { limit } else { self.limit };
         self.candidates.retain(simd, self.limit);
         if self.candidates.len() > 2 * self.k + LANES {
             self.drop_losing_ties(store);
         }
-        self.due = self.candidates.len() + 1 + self.k / 4;
+        self.due = self.candidates.len() + SLOP.max(self.k / 4);
     }
 
     /// Keeps exactly the k best, so that a mass of ties does not pile up.
@@ -135,7 +169,15 @@ impl<F: Float> Nearest<F> {
             self.tighten(simd, store);
         }
         let (sums, slots) = (self.candidates.padded_scores(), self.candidates.slots());
-        if slots.len() == 1 || slots.len() > RANK_SORT {
+        if self.k == 1 {
+            let mut best = neighbor(store, sums[0], slots[0]);
+            for (&sum, &slot) in sums.iter().zip(slots).skip(1) {
+                let other = neighbor(store, sum, slot);
+                best = std::hint::select_unpredictable(other.precedes(&best), other, best);
+            }
+            found.clear();
+            found.push(best);
+        } else if slots.len() > RANK_SORT {
             found.clear();
             found.extend(sums.iter().zip(slots).map(|(&sum, &slot)| neighbor(store, sum, slot)));
             found.sort_unstable_by_key(Neighbor::sort_key);
@@ -168,7 +210,7 @@ fn neighbor<F: Float>(store: &Store<F>, sum: F, slot: u32) -> Neighbor<F> {
 fn write_distinct_keys<S: Simd, F: Float>(simd: S, sums: &[F], len: usize, keys: &mut [u32]) {
     let leading_bits = !(sums.len().next_power_of_two() as u32 - 1);
     for start in (0..len).step_by(LANES) {
-        let leading = Lanes::load(simd, &sums[start..]).keys() & leading_bits;
+        let leading = Lanes::load(simd, &sums[start..]).keys().into_vector() & leading_bits;
         let distinct = Lanes::from_vector(leading) + Lanes::counting_from(simd, start as u32);
         let last = Lanes::splat(simd, u32::MAX);
         distinct.selected_or(first_lanes(len - start), last).store(&mut keys[start..]);

@@ -24,9 +24,9 @@ pub(crate) fn ranks<S: Simd, T: Element>(simd: S, lanes: Lanes<S, T>, values: &[
 
 /// The value of `rank` among the first `len` of `padded`, which infinities follow to a whole block.
 #[inline(always)]
-pub(crate) fn select_few<S: Simd, F: Float>(simd: S, padded: &[F], len: usize, rank: usize) -> F {
-    let rank = Lanes::splat(simd, F::from_f64(f64::from(rank as u32)));
-    let mut found = Lanes::splat(simd, -F::INFINITY);
+pub(crate) fn select_few<S: Simd, T: Element>(simd: S, padded: &[T], len: usize, rank: usize) -> T {
+    let rank = Lanes::splat(simd, T::from_count(rank as u32));
+    let mut found = Lanes::splat(simd, T::LOWEST);
     for block in padded[..len.next_multiple_of(LANES)].as_chunks::<LANES>().0 {
         let lanes = Lanes::load(simd, block);
         let low_enough = ranks(simd, lanes, &padded[..len.next_multiple_of(STEP)]).le(rank);

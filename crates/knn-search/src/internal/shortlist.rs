@@ -2,7 +2,7 @@
 
 use fearless_simd::Simd;
 use knn_metrics::Float;
-use knn_metrics::internal::{LANES, Lanes, Mask, first_lanes};
+use knn_metrics::internal::{LANES, Lanes, first_lanes};
 
 use super::engine::first_of;
 use super::select::{FEW, select, select_few};
@@ -60,13 +60,20 @@ impl<F: Float> Shortlist<F> {
         self.len += usize::from(wanted);
     }
 
-    /// Adds the selected lanes, in room that has been reserved.
+    /// Adds those of `scores` that are within `limit`. They belong to the slots from `first_slot` on.
     #[inline(always)]
-    pub(crate) fn push_lanes<S: Simd>(&mut self, mask: Mask, scores: Lanes<S, F>, slots: Lanes<S, u32>) {
-        let len = self.len;
-        scores.store_selected(mask, &mut self.scores[len..]);
-        slots.store_selected(mask, &mut self.slots[len..]);
-        self.len = len + mask.count_ones() as usize;
+    pub(crate) fn push_run<S: Simd, const N: usize>(&mut self, simd: S, scores: [Lanes<S, F>; N], limit: F, first_slot: u32) {
+        self.reserve(N * LANES);
+        let (all_scores, all_slots) = (&mut self.scores[self.len..][..N * LANES], &mut self.slots[self.len..][..N * LANES]);
+        let slots = Lanes::counting_from(simd, first_slot);
+        let mut added = 0;
+        for (i, scores) in scores.into_iter().enumerate() {
+            let mask = scores.le(Lanes::splat(simd, limit));
+            scores.store_selected(mask, &mut all_scores[added..]);
+            (slots + Lanes::splat(simd, (i * LANES) as u32)).store_selected(mask, &mut all_slots[added..]);
+            added += (mask as u16).count_ones() as usize;
+        }
+        self.len += added;
     }
 
     /// The `k`th lowest score, counting from 1.
@@ -83,11 +90,16 @@ impl<F: Float> Shortlist<F> {
     /// Drops the entries that score above `limit`.
     #[inline(always)]
     pub(crate) fn retain<S: Simd>(&mut self, simd: S, limit: F) {
-        let len = std::mem::take(&mut self.len);
-        for start in (0..len.div_ceil(LANES)).map(|block| block * LANES) {
-            let scores = Lanes::load(simd, &self.scores[start..]);
-            let mask = scores.le(Lanes::splat(simd, limit)) & first_lanes(len - start);
-            self.push_lanes(mask, scores, Lanes::load(simd, &self.slots[start..]));
+        let padded = self.len.next_multiple_of(LANES);
+        let (all_scores, all_slots) = (&mut self.scores[..padded], &mut self.slots[..padded]);
+        let mut kept = 0;
+        for start in (0..padded / LANES).map(|block| block * LANES) {
+            let scores = Lanes::load(simd, &all_scores[start..]);
+            let mask = scores.le(Lanes::splat(simd, limit)) & first_lanes(self.len - start);
+            scores.store_selected(mask, &mut all_scores[kept..]);
+            Lanes::load(simd, &all_slots[start..]).store_selected(mask, &mut all_slots[kept..]);
+            kept += mask.count_ones() as usize;
         }
+        self.len = kept;
     }
 }

@@ -3,7 +3,6 @@
 use knn_metrics::internal::Space;
 use knn_metrics::{Error, Float, Result};
 
-use super::blocks::Ruler;
 use super::{Blocks, Embedded};
 
 pub struct Store<F: Float> {
@@ -50,11 +49,6 @@ impl<F: Float> Store<F> {
 
     pub(crate) fn memory_bytes(&self) -> usize {
         self.blocks.memory_bytes() + self.total_rows() * size_of::<u32>()
-    }
-
-    #[inline(always)]
-    pub(crate) fn ruler<'a>(&'a self, query: &'a [F]) -> Ruler<'a, F> {
-        self.blocks.ruler(&self.space, query)
     }
 
     /// Checks the width of the queries, and `k`.

@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16, u8x64};
-use knn_metrics::internal::{Kernel, LANES, Mask, first_lanes};
+use knn_metrics::internal::{Kernel, LANES};
 use knn_metrics::{Float, Result, vectorized};
 
 use super::codes::{Codes, PANEL_BLOCKS};
@@ -107,20 +107,14 @@ fn run<C: Coding, F: Float>(
                         }
                     }
                     let query = &queries[i * dimension..][..dimension];
-                    let mut measurer = Measurer { store, query, nearest: &mut collectors[i], gate, margins };
-                    for block in 0..PANEL_BLOCKS {
-                        let wanted = (passed >> (block * LANES)) as Mask & first_lanes(LANES);
-                        if wanted != 0 {
-                            measurer.measure(simd, first_block + block, wanted)?;
-                        }
-                    }
+                    Measurer { store, query, nearest: &mut collectors[i], gate, margins }.measure(simd, first_block, passed);
                 }
             }
         }
         for (i, query) in queries.chunks_exact(dimension).enumerate() {
             sieves[i].tighten(simd, &mut gates[i], margins);
             let measurer = Measurer { store, query, nearest: &mut collectors[i], gate: &mut gates[i], margins };
-            sieves[i].confirm(simd, measurer)?;
+            sieves[i].confirm(simd, measurer);
             collectors[i].finish(simd, store, found);
             receiver.receive(i, found);
         }

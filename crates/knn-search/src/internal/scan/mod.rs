@@ -11,7 +11,8 @@ use knn_metrics::{Float, Result, vectorized};
 use rayon::prelude::*;
 
 use super::engine::first_of;
-use super::{Blocks, Embedded, Engine, PartSizes, Receiver, Scratch, Store, TASK_VALUES};
+use super::query::Failure;
+use super::{Blocks, Query, Embedded, Engine, PartSizes, Receiver, Scratch, Store, TASK_VALUES};
 use codes::Codes;
 pub(crate) use filter::FilterScratch;
 
@@ -67,13 +68,15 @@ impl<F: Float> Scan<F> {
         let queries = queries.chunks_exact(store.space().dimension());
         let collectors = first_of(&mut scratch.collectors, queries.len());
         collectors.iter_mut().for_each(|nearest| nearest.reset(k));
-        let tile = TILE_BYTES.div_ceil(LANES * store.space().dimension() * size_of::<F>()) * LANES;
+        let tile = TILE_BYTES.div_ceil(64 * store.space().dimension() * size_of::<F>()) * 64;
+        let mut failure = Failure::default();
         vectorized!(simd => {
             for start in (0..store.len()).step_by(tile) {
                 for (query, nearest) in queries.clone().zip(&mut *collectors) {
                     let slots = start..store.len().min(start + tile);
-                    nearest.scan(simd, store, store.ruler(query), slots)?;
+                    nearest.scan(simd, store, Query::new(store.space(), query, &failure), slots);
                 }
+                failure.check()?;
             }
             for (query, nearest) in collectors.iter_mut().enumerate() {
                 nearest.finish(simd, store, &mut scratch.found);

@@ -5,11 +5,12 @@
 //! bound is still within it are: a few times k, where measuring at once would take tens of times.
 
 use fearless_simd::Simd;
-use knn_metrics::internal::{LANES, Mask};
-use knn_metrics::{Float, Result};
+use knn_metrics::internal::LANES;
+use knn_metrics::Float;
 
 use super::coding::Gate;
-use crate::internal::Store;
+use crate::internal::query::Failure;
+use crate::internal::{Query, Store};
 use crate::internal::nearest::Nearest;
 use crate::internal::shortlist::Shortlist;
 
@@ -95,7 +96,7 @@ impl Sieve {
         &mut self,
         simd: S,
         mut measurer: Measurer<F>,
-    ) -> Result<()> {
+    ) {
         self.survivors.retain(simd, measurer.gate.reach);
         let slots = self.survivors.slots();
         slots.iter().take(AHEAD).for_each(|&slot| measurer.store.blocks.prefetch(slot as usize));
@@ -103,10 +104,8 @@ impl Sieve {
             if let Some(&later) = slots.get(i + AHEAD) {
                 measurer.store.blocks.prefetch(later as usize);
             }
-            measurer.measure(simd, slot as usize / LANES, 1 << (slot as usize % LANES))?;
+            measurer.measure(simd, slot as usize / LANES, 1 << (slot as usize % LANES));
         }
-        self.survivors.clear();
-        Ok(())
     }
 }
 
@@ -130,15 +129,16 @@ pub(super) struct Measurer<'a, F: Float> {
 
 impl<F: Float> Measurer<'_, F> {
     #[inline(never)]
-    pub(super) fn measure<S: Simd>(&mut self, simd: S, block: usize, wanted: Mask) -> Result<()> {
+    pub(super) fn measure<S: Simd>(&mut self, simd: S, block: usize, wanted: u64) {
         simd.vectorize(
             #[inline(always)]
             || {
                 let store = self.store;
-                self.nearest.scan_lanes(simd, store, store.ruler(self.query), block, wanted)?;
+                // The kernels that have a filter never fail.
+                let failure = Failure::default();
+                self.nearest.scan_run(simd, store, Query::new(store.space(), self.query, &failure), block, wanted);
                 let length = store.space().length(self.nearest.limit()).to_f64();
                 narrow(self.gate, (length * self.margins.gain) as f32, self.margins);
-                Ok(())
             },
         )
     }

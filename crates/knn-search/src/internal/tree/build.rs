@@ -24,7 +24,7 @@ pub(super) struct Table<'a, F: Float> {
 impl<'a, F: Float> Table<'a, F> {
     pub(super) fn new(points: &'a Embedded<'a, F>) -> Result<Self> {
         let space = points.space();
-        let carried = Blocks::axis_kernel(space).map_or(0, |_| space.dimension());
+        let carried = Blocks::<F>::axis_kernel(space.kernel(), space.dimension()).map_or(0, |_| space.dimension());
         let columns = Array::zeroed(points.len().next_multiple_of(LANES), carried)?;
         let mut table = Self { points, columns, positions: zeroed_vec(points.len(), 1)? };
         table.run().fill(points);

@@ -5,19 +5,20 @@
 
 mod build;
 mod cell;
+mod engine;
 mod node;
 mod partition;
 mod walk;
 
-use fearless_simd::{Simd, u32x16};
-use knn_metrics::internal::Space;
+use fearless_simd::Simd;
+use knn_metrics::internal::{Lanes, Mask};
 use knn_metrics::{Error, Float, Result};
 
 pub use super::select::{count_less_and_equal, largest, select};
-use super::{Embedded, Store};
+use super::{Embedded, Query, Store};
 pub use cell::Cell;
 pub use node::Node;
-pub(crate) use walk::TreeScratch;
+pub(crate) use engine::TreeScratch;
 pub use walk::Work;
 
 /// When to stop splitting.
@@ -31,7 +32,7 @@ pub struct Limits {
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { leaf_size: std::env::var("LEAF").map_or(32, |v| v.parse().unwrap()), max_depth: usize::MAX }
+        Self { leaf_size: std::env::var("LEAF").map_or(64, |v| v.parse().unwrap()), max_depth: usize::MAX }
     }
 }
 
@@ -75,14 +76,7 @@ pub trait Bounds<F: Float>: Sized + Send + Sync {
 
     /// For each child of `node`, the [`Float::key`] of a lower bound on the sum from `query` to any
     /// of its points. Children are visited in the order of these keys.
-    fn keys<S: Simd>(
-        &self,
-        simd: S,
-        space: &Space<F>,
-        node: usize,
-        children: usize,
-        query: &[F],
-    ) -> Result<u32x16<S>>;
+    fn keys<S: Simd>(&self, simd: S, node: usize, children: Mask, query: Query<F>) -> Lanes<S, u32>;
 
     fn memory_bytes(&self) -> usize;
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use knn_metrics::internal::LANES;
+use knn_metrics::internal::{LANES, Mask, first_lanes};
 
 /// A leaf of the binary tree. Listed left to right, the leaves describe it fully.
 pub(super) struct Leaf {
@@ -25,7 +25,7 @@ pub struct Node {
     /// The root is its own parent.
     pub(super) parent: u32,
     pub(super) lane_in_parent: u8,
-    len: u8,
+    lanes: u16,
     pub(super) only_leaves: bool,
 }
 
@@ -34,7 +34,13 @@ impl Node {
     #[inline(always)]
     #[allow(clippy::len_without_is_empty)]
     pub fn len(&self) -> usize {
-        self.len.into()
+        self.lanes.count_ones() as usize
+    }
+
+    /// The lanes that hold children.
+    #[inline(always)]
+    pub(super) fn lanes(&self) -> Mask {
+        self.lanes.into()
     }
 
     /// The slots under one child.
@@ -94,7 +100,7 @@ fn adopt(nodes: &mut Vec<Node>, children: &[Orphan]) -> Orphan {
         children: [LEAF; LANES],
         parent: number,
         lane_in_parent: 0,
-        len: children.len() as u8,
+        lanes: first_lanes(children.len()) as u16,
         only_leaves: true,
     };
     for (lane, orphan) in children.iter().enumerate() {

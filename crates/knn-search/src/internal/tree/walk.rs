@@ -1,195 +1,152 @@
 //! The one tree search, whatever bounds the nodes.
 
 use fearless_simd::Simd;
-use knn_metrics::internal::{LANES, Lanes, first_lanes, prefetch};
-use knn_metrics::{Float, Result, vectorized};
+use knn_metrics::Float;
+use knn_metrics::internal::{LANES, Lanes, Mask, prefetch};
 
 use super::node::IDENTICAL;
-use super::{Bounds, NEVER_PRUNED, Tree};
-use crate::internal::engine::first_of;
-use crate::internal::nearest::Nearest;
-use crate::internal::{Engine, PartSizes, Receiver, Scratch, Store};
+use super::{Bounds, NEVER_PRUNED, Node, Tree};
+use crate::internal::Query;
+use crate::internal::nearest::{Nearest, RUN};
 
 /// The low bits of a child's key hold its lane, so that the least key says where to go.
 const LANE_BITS: u32 = LANES as u32 - 1;
 /// The key of a child that is absent or done with, above that of any limit.
 const DONE: u32 = u32::MAX;
-/// How many queries ahead a batch fetches its input and output: about one trip to memory.
-const LOOKAHEAD: usize = 4;
 
 /// What searches have cost.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Work {
     /// Nodes whose children were bounded.
     pub nodes: usize,
-    pub leaves: usize,
     /// Points that were measured.
     pub points: usize,
 }
 
+/// A walk's working memory.
 #[derive(Default)]
-pub(crate) struct TreeScratch {
-    /// Nodes that were left for a child, and the keys of their remaining children.
-    stack: Vec<(usize, [u32; LANES])>,
-    homes: Vec<u32>,
-    bucket_starts: Vec<u32>,
-    /// Each query's number and home, in the order to answer them.
-    order: Vec<(u32, u32)>,
-    work: Work,
+pub(super) struct Trail {
+    stack: Vec<Frame>,
+    pub(super) work: Work,
+}
+
+/// A node that was left for one of its children.
+struct Frame {
+    /// The keys of the children that remain, and the least of them.
+    keys: [u32; LANES],
+    next: u32,
+    node: u32,
 }
 
 impl<F: Float, B: Bounds<F>> Tree<F, B> {
-    fn root(&self) -> usize {
+    pub(super) fn root(&self) -> usize {
         self.nodes.len() - 1
     }
 
-    /// The keys of the children of `node`.
+    /// The keys of the children of `node`, but for those that are `searched`.
     #[inline(always)]
-    fn open<S: Simd>(&self, simd: S, node: usize, query: &[F]) -> Result<Lanes<S, u32>> {
-        let children = self.nodes[node].len();
-        let keys = self.bounds.keys(simd, self.store.space(), node, children, query)?;
-        let keys = Lanes::from_vector(keys & !LANE_BITS) + Lanes::counting_from(simd, 0);
-        Ok(keys.selected_or(first_lanes(children), Lanes::splat(simd, DONE)))
+    fn open<S: Simd>(&self, simd: S, node: usize, searched: Mask, query: Query<F>) -> Lanes<S, u32> {
+        let wanted = self.nodes[node].lanes() & !searched;
+        let keys = self.bounds.keys(simd, node, wanted, query).into_vector();
+        let keys = Lanes::from_vector(keys & !LANE_BITS | Lanes::counting_from(simd, 0).into_vector());
+        keys.selected_or(wanted, Lanes::splat(simd, DONE))
     }
 
     /// The lowest node on the most promising path from the root.
     #[inline(always)]
-    fn home<S: Simd>(&self, simd: S, query: &[F]) -> Result<usize> {
+    pub(super) fn home<S: Simd>(&self, simd: S, query: Query<F>) -> usize {
         let mut node = self.root();
         while !self.nodes[node].only_leaves {
-            let lane = self.open(simd, node, query)?.reduce_min() & LANE_BITS;
-            let Some(child) = self.nodes[node].inner_child(lane as usize) else { break };
+            let lane = first_choice(simd, self.open(simd, node, 0, query));
+            let Some(child) = self.nodes[node].inner_child(lane) else { break };
             node = child;
         }
-        Ok(node)
+        node
     }
 
-    /// Orders queries by their homes, so that each finds the cache as its neighbour left it.
+    /// Searches under `start`, nearest child first, and then under each of its ancestors in turn.
     #[inline(always)]
-    fn order<S: Simd>(&self, simd: S, queries: &[F], scratch: &mut TreeScratch) -> Result<()> {
-        let TreeScratch { homes, bucket_starts, order, .. } = scratch;
-        homes.clear();
-        for query in queries.chunks_exact(self.store.space().dimension()) {
-            homes.push(self.home(simd, query)? as u32);
-        }
-        let shift = (self.nodes.len() / homes.len().max(1)).checked_ilog2().unwrap_or(0);
-        bucket_starts.clear();
-        bucket_starts.resize((self.root() >> shift) + 1, 0);
-        homes.iter().for_each(|&home| bucket_starts[(home >> shift) as usize] += 1);
-        bucket_starts.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
-        order.resize(homes.len(), (0, 0));
-        for (query, &home) in (0..).zip(&*homes) {
-            let next = &mut bucket_starts[(home >> shift) as usize];
-            order[*next as usize] = (query, home);
-            *next += 1;
-        }
-        Ok(())
-    }
-
-    /// Searches under `home`, nearest child first, and then under each of its ancestors in turn.
-    #[inline(always)]
-    fn walk<S: Simd>(
+    pub(super) fn walk<S: Simd>(
         &self,
         simd: S,
-        (query, k): (&[F], usize),
-        home: usize,
+        query: Query<F>,
+        start: usize,
         nearest: &mut Nearest<F>,
-        stack: &mut Vec<(usize, [u32; LANES])>,
-        work: &mut Work,
-    ) -> Result<()> {
-        let ruler = self.store.ruler(query);
+        Trail { stack, work }: &mut Trail,
+    ) {
         let done = Lanes::splat(simd, DONE);
-        let (mut node, mut searched) = (home, 0);
+        // Nothing can be pruned before the first leaf, so the way there needs no tests.
+        let mut node = start;
         stack.clear();
-        'open: loop {
-            let mut keys = done.selected_or(searched, self.open(simd, node, query)?);
-            work.nodes += 1;
-            loop {
-                let this = &self.nodes[node];
-                let limit = nearest.limit().key().max(NEVER_PRUNED) | LANE_BITS;
-                if keys.le(Lanes::splat(simd, limit)) == 0 {
-                    if let Some((above, remaining)) = stack.pop() {
-                        (node, keys) = (above, Lanes::load(simd, &remaining));
-                        continue;
-                    }
-                    if node == self.root() {
-                        return Ok(());
-                    }
-                    (node, searched) = (this.parent as usize, 1 << this.lane_in_parent);
-                    continue 'open;
-                }
-                let lane = (keys.reduce_min() & LANE_BITS) as usize;
-                keys = done.selected_or(1 << lane, keys);
-                if let Some(child) = this.inner_child(lane) {
-                    stack.push((node, keys.to_array()));
-                    (node, searched) = (child, 0);
-                    continue 'open;
-                }
+        let (mut keys, mut lane) = loop {
+            let keys = self.open(simd, node, 0, query);
+            let lane = first_choice(simd, keys);
+            let Some(child) = self.nodes[node].inner_child(lane) else { break (keys, lane) };
+            let keys = done.selected_or(1 << lane, keys);
+            stack.push(Frame { keys: keys.to_array(), next: keys.reduce_min(), node: node as u32 });
+            node = child;
+        };
+        work.nodes += stack.len() + 1;
+        // A walk from the root has no neighbour before it that left its leaves in the cache.
+        let mut cold = start == self.root() && !stack.is_empty();
+        loop {
+            // Visit `lane`. The next is found meanwhile, since that does not wait for the limit.
+            keys = done.selected_or(1 << lane, keys);
+            let mut next = keys.reduce_min();
+            let this = &self.nodes[node];
+            if let Some(child) = this.inner_child(lane) {
+                stack.push(Frame { keys: keys.to_array(), next, node: node as u32 });
+                (node, keys) = (child, self.open(simd, child, 0, query));
+                next = keys.reduce_min();
+                work.nodes += 1;
+            } else {
                 let mut slots = this.slots(lane);
                 if this.children[lane] == IDENTICAL {
-                    slots.end = slots.end.min(slots.start + k);
+                    slots.end = slots.end.min(slots.start + nearest.k());
                 }
-                work.leaves += 1;
+                if cold {
+                    self.prefetch_leaf(this, (next & LANE_BITS) as usize, query);
+                    cold = nearest.k() > 1;
+                }
                 work.points += slots.len();
-                nearest.scan(simd, &self.store, ruler, slots)?;
+                nearest.scan(simd, &self.store, query, slots);
             }
+            let limit = nearest.limit().key().max(NEVER_PRUNED) | LANE_BITS;
+            while next > limit {
+                if let Some(frame) = stack.pop() {
+                    (node, keys, next) = (frame.node as usize, Lanes::load(simd, &frame.keys), frame.next);
+                } else if node == self.root() {
+                    return;
+                } else {
+                    let this = &self.nodes[node];
+                    node = this.parent as usize;
+                    keys = self.open(simd, node, 1 << this.lane_in_parent, query);
+                    work.nodes += 1;
+                    if keys.le(Lanes::splat(simd, limit)) != 0 {
+                        next = keys.reduce_min();
+                    }
+                }
+            }
+            lane = (next & LANE_BITS) as usize;
         }
     }
 
-    /// What it costs to find the `k` nearest of each of the embedded `queries`.
-    pub fn count_work(&self, queries: &[F], k: usize) -> Result<Work> {
-        let mut scratch = Scratch::default();
-        self.nearest(queries, k.min(self.store.len()), &mut scratch, &mut Vec::new())?;
-        Ok(scratch.tree.work)
+    /// Starts to fetch a child's points, if they are few enough to be waited for.
+    #[inline(always)]
+    fn prefetch_leaf(&self, node: &Node, lane: usize, query: Query<F>) {
+        let size = LANES * query.point.len();
+        let values = self.store.blocks.from(node.slots(lane).start / LANES, size);
+        if let Some(values) = values.get(..RUN * size).filter(|_| query.point.len() <= 4) {
+            prefetch(values);
+        }
     }
 }
 
-impl<F: Float, B: Bounds<F>> Engine<F> for Tree<F, B> {
-    fn store(&self) -> &Store<F> {
-        &self.store
-    }
-
-    fn memory_bytes(&self) -> usize {
-        self.store.memory_bytes() + size_of_val(&*self.nodes) + self.bounds.memory_bytes()
-    }
-
-    fn part_sizes(&self, k: usize) -> PartSizes {
-        // With a few queries for each leaf, a part gets all that ordering can give.
-        let most = (self.store.len() / 8).clamp(256, 1 << 17);
-        PartSizes { fewest: (4096 / (self.store.space().dimension() * (k + 4))).max(1), most }
-    }
-
-    fn nearest(
-        &self,
-        queries: &[F],
-        k: usize,
-        scratch: &mut Scratch<F>,
-        receiver: &mut dyn Receiver<F>,
-    ) -> Result<()> {
-        let dimension = self.store.space().dimension();
-        let query = |number: u32| &queries[number as usize * dimension..][..dimension];
-        let Scratch { collectors, found, tree, .. } = scratch;
-        let nearest = &mut first_of(collectors, 1)[0];
-        vectorized!(simd => {
-            let alone = [(0, self.root() as u32)];
-            let order = if queries.len() == dimension {
-                &alone[..]
-            } else {
-                self.order(simd, queries, tree)?;
-                &tree.order[..]
-            };
-            for (i, &(number, home)) in order.iter().enumerate() {
-                if let Some(&(later, _)) = order.get(i + LOOKAHEAD) {
-                    prefetch(query(later));
-                    receiver.prefetch(later as usize);
-                }
-                nearest.reset(k);
-                let request = (query(number), k);
-                self.walk(simd, request, home as usize, nearest, &mut tree.stack, &mut tree.work)?;
-                nearest.finish(simd, &self.store, found);
-                receiver.receive(number as usize, found);
-            }
-            Ok(())
-        })
+/// The lane of the least key. Most often a child contains the query, and is found sooner as such.
+#[inline(always)]
+fn first_choice<S: Simd>(simd: S, keys: Lanes<S, u32>) -> usize {
+    match keys.le(Lanes::splat(simd, LANE_BITS)) {
+        0 => (keys.reduce_min() & LANE_BITS) as usize,
+        containing => containing.trailing_zeros() as usize % LANES,
     }
 }

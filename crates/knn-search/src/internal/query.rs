@@ -1,0 +1,109 @@
+//! One embedded query, and measuring from it to a block of points.
+
+use std::cell::OnceCell;
+
+use fearless_simd::Simd;
+use knn_metrics::internal::{
+    Fold, Kernel, LANES, Lanes, Mask, Space, first_lanes, fold_columns, fold_rows, set_lanes,
+};
+use knn_metrics::{Error, Float, Result, with_fold};
+
+use super::Blocks;
+
+/// The first error of a metric that can fail. A search notes it here and runs to its end, because
+/// a `Result` around each vector keeps the compiler from holding it in a register.
+#[derive(Default)]
+pub(crate) struct Failure(OnceCell<Error>);
+
+impl Failure {
+    #[inline(always)]
+    pub(crate) fn check(&mut self) -> Result<()> {
+        if self.0.get().is_none() { Ok(()) } else { self.0.take().map_or(Ok(()), Err) }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Query<'a, F: Float> {
+    pub space: &'a Space<F>,
+    pub point: &'a [F],
+    /// The space's kernel. Where a caller makes it a constant, the choice is compiled away.
+    pub kernel: Option<Kernel>,
+    pub(crate) failure: &'a Failure,
+}
+
+impl<'a, F: Float> Query<'a, F> {
+    #[inline(always)]
+    pub(crate) fn new(space: &'a Space<F>, point: &'a [F], failure: &'a Failure) -> Self {
+        Self { space, point, kernel: space.kernel(), failure }
+    }
+
+    /// The kernel, if blocks are stored axis by axis.
+    #[inline(always)]
+    pub(crate) fn axis_kernel(self) -> Option<Kernel> {
+        Blocks::<F>::axis_kernel(self.kernel, self.point.len())
+    }
+
+    /// The sums to the points of `block` that `wanted` selects. The other lanes hold anything, and
+    /// a sum beyond `limit` may come back as infinity.
+    #[inline(always)]
+    pub fn measure<S: Simd>(self, simd: S, block: &[F], wanted: Mask, limit: F) -> Lanes<S, F> {
+        if let Some(kernel) = self.axis_kernel() {
+            return with_fold!(kernel, K => fold_columns::<K, S, F, 1>(simd, self.point, block)[0]);
+        }
+        let mut sums = [F::ZERO; LANES];
+        self.measure_rows(simd, block, wanted, limit, &mut sums);
+        Lanes::load(simd, &sums)
+    }
+
+    /// [`Query::measure`] for every point of `N` blocks.
+    #[inline(always)]
+    pub(crate) fn measure_run<S: Simd, const N: usize>(self, simd: S, blocks: &[F], limit: F) -> [Lanes<S, F>; N] {
+        if let Some(kernel) = self.axis_kernel() {
+            return with_fold!(kernel, K => fold_columns::<K, S, F, N>(simd, self.point, blocks));
+        }
+        let mut sums = [Lanes::splat(simd, F::ZERO); N];
+        for (sums, block) in sums.iter_mut().zip(blocks.chunks_exact(LANES * self.point.len())) {
+            *sums = self.measure(simd, block, first_lanes(LANES), limit);
+        }
+        sums
+    }
+
+    #[inline(never)]
+    fn measure_rows<S: Simd>(self, simd: S, block: &[F], wanted: Mask, limit: F, sums: &mut [F; LANES]) {
+        let Self { space, point, failure, .. } = self;
+        if let Some(kernel) = self.kernel {
+            return simd.vectorize(
+                #[inline(always)]
+                || with_fold!(kernel, K => fold_wanted::<K, S, F>(simd, point, block, wanted, sums)),
+            );
+        }
+        for lane in set_lanes(wanted).take_while(|_| failure.0.get().is_none()) {
+            match space.opaque_sum(point, &block[lane * point.len()..][..point.len()], limit) {
+                Ok(sum) => sums[lane] = sum,
+                Err(error) => drop(failure.0.set(error)),
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn fold_wanted<K: Fold, S: Simd, F: Float>(
+    simd: S,
+    query: &[F],
+    block: &[F],
+    wanted: Mask,
+    sums: &mut [F; LANES],
+) {
+    let row = |lane: usize| &block[lane * query.len()..][..query.len()];
+    let mut lanes = set_lanes(wanted);
+    for _ in 0..wanted.count_ones() / 4 {
+        let four = [(); 4].map(|()| lanes.next().unwrap_or_default());
+        let rows = [row(four[0]), row(four[1]), row(four[2]), row(four[3])];
+        for (lane, sum) in four.into_iter().zip(fold_rows::<K, S, F, 4>(simd, query, rows)) {
+            sums[lane] = sum;
+        }
+    }
+    for lane in lanes {
+        [sums[lane]] = fold_rows::<K, S, F, 1>(simd, query, [row(lane)]);
+    }
+}

@@ -1,0 +1,131 @@
+//! Answering queries with a tree: a batch in the order that suits the cache, each by one walk.
+
+use knn_metrics::internal::{Kernel, prefetch};
+use knn_metrics::{Float, Result, vectorized};
+
+use super::walk::Trail;
+use super::{Bounds, Tree, Work};
+use crate::internal::query::Failure;
+use crate::internal::{Engine, PartSizes, Query, Receiver, Scratch, Store};
+
+/// How many queries ahead a batch fetches its input and output: about one trip to memory.
+const LOOKAHEAD: usize = 4;
+
+#[derive(Default)]
+pub(crate) struct TreeScratch {
+    trail: Trail,
+    homes: Vec<u32>,
+    bucket_starts: Vec<u32>,
+    /// Each query's number and home, in the order to answer them.
+    order: Vec<(u32, u32)>,
+}
+
+/// Evaluates a vectorised expression with the kernel and dimension of a space bound to names.
+///
+/// For points in a plane or in space the two are constants, which makes a search a third faster.
+macro_rules! specialized {
+    ($space:expr, |$simd:ident, $kernel:ident, $dimension:ident| $body:expr) => {
+        match ($space.kernel(), $space.dimension()) {
+            (Some(Kernel::Squares), 2) => vectorized!($simd => {
+                let ($kernel, $dimension) = (Some(Kernel::Squares), 2);
+                $body
+            }),
+            (Some(Kernel::Squares), 3) => vectorized!($simd => {
+                let ($kernel, $dimension) = (Some(Kernel::Squares), 3);
+                $body
+            }),
+            ($kernel, $dimension) => vectorized!($simd => $body),
+        }
+    };
+}
+
+impl<F: Float, B: Bounds<F>> Tree<F, B> {
+    /// Leaves the `k` nearest to `point` in `scratch.found`, walking out from node `start`.
+    #[inline(always)]
+    fn search(&self, point: &[F], k: usize, start: usize, scratch: &mut Scratch<F>) -> Result<()> {
+        let Scratch { collector, found, tree, .. } = scratch;
+        let (space, mut failure) = (self.store.space(), Failure::default());
+        collector.reset(k);
+        specialized!(space, |simd, kernel, dimension| {
+            let query = Query { space, point: &point[..dimension], kernel, failure: &failure };
+            self.walk(simd, query, start, collector, &mut tree.trail);
+            collector.finish(simd, &self.store, found);
+        });
+        failure.check()
+    }
+
+    /// Orders queries by their homes, so that each finds the cache as its neighbour left it.
+    fn order(&self, queries: &[F], scratch: &mut TreeScratch) -> Result<()> {
+        let TreeScratch { homes, bucket_starts, order, .. } = scratch;
+        let (space, mut failure) = (self.store.space(), Failure::default());
+        homes.resize(queries.len() / space.dimension(), 0);
+        specialized!(space, |simd, kernel, dimension| {
+            for (home, point) in homes.iter_mut().zip(queries.chunks_exact(dimension)) {
+                *home = self.home(simd, Query { space, point, kernel, failure: &failure }) as u32;
+            }
+        });
+
+        // A counting sort, with no more buckets than about twice the queries.
+        let shift = (self.nodes.len() / homes.len().max(1)).checked_ilog2().unwrap_or(0);
+        bucket_starts.clear();
+        bucket_starts.resize((self.root() >> shift) + 1, 0);
+        homes.iter().for_each(|&home| bucket_starts[(home >> shift) as usize] += 1);
+        bucket_starts.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
+        order.resize(homes.len(), (0, 0));
+        for (query, &home) in (0..).zip(&*homes) {
+            let next = &mut bucket_starts[(home >> shift) as usize];
+            order[*next as usize] = (query, home);
+            *next += 1;
+        }
+        failure.check()
+    }
+
+    /// What it costs to find the `k` nearest to the embedded `point`.
+    pub fn count_work(&self, point: &[F], k: usize, scratch: &mut Scratch<F>) -> Result<Work> {
+        scratch.tree.trail.work = Work::default();
+        self.nearest_one(point, k.min(self.store.len()), scratch)?;
+        Ok(scratch.tree.trail.work)
+    }
+}
+
+impl<F: Float, B: Bounds<F>> Engine<F> for Tree<F, B> {
+    fn store(&self) -> &Store<F> {
+        &self.store
+    }
+
+    fn memory_bytes(&self) -> usize {
+        self.store.memory_bytes() + size_of_val(&*self.nodes) + self.bounds.memory_bytes()
+    }
+
+    fn part_sizes(&self, k: usize) -> PartSizes {
+        // With a few queries for each leaf, a part gets all that ordering can give.
+        let most = (self.store.len() / 8).clamp(256, 1 << 17);
+        PartSizes { fewest: (4096 / (self.store.space().dimension() * (k + 4))).max(1), most }
+    }
+
+    fn nearest_one(&self, point: &[F], k: usize, scratch: &mut Scratch<F>) -> Result<()> {
+        self.search(point, k, self.root(), scratch)
+    }
+
+    fn nearest(
+        &self,
+        queries: &[F],
+        k: usize,
+        scratch: &mut Scratch<F>,
+        receiver: &mut dyn Receiver<F>,
+    ) -> Result<()> {
+        self.order(queries, &mut scratch.tree)?;
+        let dimension = self.store.space().dimension();
+        let point = |number: u32| &queries[number as usize * dimension..][..dimension];
+        for i in 0..scratch.tree.order.len() {
+            if let Some(&(later, _)) = scratch.tree.order.get(i + LOOKAHEAD) {
+                prefetch(point(later));
+                receiver.prefetch(later as usize);
+            }
+            let (number, home) = scratch.tree.order[i];
+            self.search(point(number), k, home as usize, scratch)?;
+            receiver.receive(number as usize, &mut scratch.found);
+        }
+        Ok(())
+    }
+}
