@@ -25,6 +25,14 @@ fn axes_mut<F>(ends: &mut [F]) -> &mut [Axis<F>] {
     ends.as_chunks_mut().0.as_chunks_mut().0
 }
 
+impl<F> Boxes<F> {
+    #[inline(always)]
+    fn of_node(&self, node: usize, dimension: usize) -> &[Axis<F>] {
+        let width = 2 * LANES * dimension;
+        axes(&self.ends[node * width..][..width])
+    }
+}
+
 impl<F: Float> Bounds<F> for Boxes<F> {
     fn new(nodes: &[Node], all: &Cell<F>) -> Result<Self> {
         let dimension = all.space().dimension();
@@ -65,11 +73,24 @@ impl<F: Float> Bounds<F> for Boxes<F> {
 
     #[inline(always)]
     fn keys<S: Simd>(&self, simd: S, node: usize, _: Mask, query: Query<F>) -> Lanes<S, u32> {
-        let width = 2 * LANES * query.point.len();
-        let axes = axes(&self.ends[node * width..][..width]);
+        let axes = self.of_node(node, query.point.len());
         // The metric with no kernel of its own is Minkowski's, which is at least the largest gap.
         let kernel = query.kernel.unwrap_or(Kernel::Largest);
         with_fold!(kernel, K => fold_gaps::<K, S, F>(simd, query.point, axes)).keys()
+    }
+
+    #[inline(always)]
+    fn containing<S: Simd>(&self, simd: S, node: usize, query: Query<F>) -> Mask {
+        // In more dimensions a query falls between the boxes too often for this to pay.
+        if query.point.len() > 3 {
+            return 0;
+        }
+        let mut inside = Mask::MAX;
+        for (&value, [lows, highs]) in query.point.iter().zip(self.of_node(node, query.point.len())) {
+            let value = Lanes::splat(simd, value);
+            inside &= Lanes::load(simd, lows).le(value) & value.le(Lanes::load(simd, highs));
+        }
+        inside
     }
 
     fn memory_bytes(&self) -> usize {

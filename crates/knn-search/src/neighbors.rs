@@ -21,12 +21,6 @@ impl<F: Float> Neighbor<F> {
     pub(crate) fn sort_key(&self) -> (u64, u32) {
         (self.distance.to_f64().to_bits(), self.row)
     }
-
-    /// Whether this comes before `other` in a result.
-    #[inline(always)]
-    pub(crate) fn precedes(&self, other: &Self) -> bool {
-        (self.distance < other.distance) | (self.distance == other.distance) & (self.row < other.row)
-    }
 }
 
 /// The `k` nearest neighbours of each query in a batch. Index it by query number.

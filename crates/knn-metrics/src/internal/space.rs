@@ -9,7 +9,7 @@ use std::sync::Arc;
 use fearless_simd::Simd;
 
 use super::kernel::fold_pair;
-use super::{Kernel, largest_magnitude};
+use super::{Kernel, LANES, Lanes, largest_magnitude};
 use crate::{Cosine, Error, Float, Haversine, Mahalanobis, Metric, Minkowski, Result};
 use crate::{vectorized, with_fold};
 
@@ -197,6 +197,17 @@ impl<F: Float> Space<F> {
             Some(Geometry::Hamming) => sum / F::from_f64(self.dimension as f64),
             _ => sum,
         }
+    }
+
+    /// [`Space::report`] for the first `len` of `sums`.
+    #[inline(always)]
+    pub fn report_lanes<S: Simd>(&self, sums: Lanes<S, F>, len: usize) -> [F; LANES] {
+        if let Some(Geometry::Euclidean) = self.geometry() {
+            return sums.sqrt().to_array();
+        }
+        let mut distances = sums.to_array();
+        distances.iter_mut().take(len).for_each(|sum| *sum = self.report(*sum));
+        distances
     }
 
     /// A limit such that a point whose sum, or lower bound, exceeds it is reported as strictly

@@ -20,7 +20,7 @@ use crate::Neighbor;
 const RANK_SORT: usize = 512;
 
 /// A scan measures this many blocks between looks at the limit.
-pub(crate) const RUN: usize = 4;
+const RUN: usize = 4;
 
 /// The candidates that must gather before the limit is tightened again. Tightening costs as much
 /// as measuring a leaf or two: from 3 to 8 searches got a tenth faster, and beyond that no more.
@@ -96,7 +96,7 @@ impl<F: Float> Nearest<F> {
             }
         }
         let least = sums[0].min(sums[1]).min(sums[2].min(sums[3]));
-        if self.limit == F::MAX || self.k == 1 {
+        if self.limit == F::MAX {
             self.prime(simd, query, least, sums);
         } else if least.le(Lanes::splat(simd, self.limit)) == 0 {
             return;
@@ -162,6 +162,18 @@ impl<F: Float> Nearest<F> {
         }
     }
 
+    /// The place of the nearest candidate, if it alone is wanted and no other comes close.
+    #[inline(always)]
+    fn clear_winner<S: Simd>(&self, simd: S, store: &Store<F>) -> Option<usize> {
+        if self.k != 1 || self.candidates.len() > LANES {
+            return None;
+        }
+        let sums = Lanes::load(simd, self.candidates.padded_scores());
+        let sums = sums.selected_or(first_lanes(self.candidates.len()), Lanes::splat(simd, F::INFINITY));
+        let close = sums.le(Lanes::splat(simd, store.space().limit(sums.reduce_min())));
+        close.is_power_of_two().then_some(close.trailing_zeros() as usize)
+    }
+
     /// Leaves the k nearest in `found`, in order.
     #[inline(always)]
     pub(crate) fn finish<S: Simd>(&mut self, simd: S, store: &Store<F>, found: &mut Vec<Neighbor<F>>) {
@@ -169,28 +181,25 @@ impl<F: Float> Nearest<F> {
             self.tighten(simd, store);
         }
         let (sums, slots) = (self.candidates.padded_scores(), self.candidates.slots());
-        if self.k == 1 {
-            let mut best = neighbor(store, sums[0], slots[0]);
-            for (&sum, &slot) in sums.iter().zip(slots).skip(1) {
-                let other = neighbor(store, sum, slot);
-                best = std::hint::select_unpredictable(other.precedes(&best), other, best);
-            }
+        if let Some(best) = self.clear_winner(simd, store) {
             found.clear();
-            found.push(best);
+            found.push(neighbor(store, sums[best], slots[best]));
         } else if slots.len() > RANK_SORT {
             found.clear();
             found.extend(sums.iter().zip(slots).map(|(&sum, &slot)| neighbor(store, sum, slot)));
             found.sort_unstable_by_key(Neighbor::sort_key);
         } else {
             found.resize(slots.len(), Neighbor { row: 0, distance: F::ZERO });
+            let (found, rows) = (&mut found[..], &store.rows[..]);
             let keys = first_of(&mut self.sort_keys, sums.len());
             write_distinct_keys(simd, sums, slots.len(), keys);
-            for start in (0..slots.len()).step_by(LANES) {
+            for start in (0..sums.len() / LANES).map(|block| block * LANES) {
                 let lanes = Lanes::load(simd, &keys[start..]);
-                let places = ranks(simd, lanes, &keys[..slots.len().next_multiple_of(STEP)]);
-                let entries = sums[start..].iter().zip(&slots[start..]);
-                for (place, (&sum, &slot)) in places.to_array().iter().zip(entries) {
-                    found[*place as usize] = neighbor(store, sum, slot);
+                let places = ranks(simd, lanes, &keys[..slots.len().next_multiple_of(STEP)]).to_array();
+                let slots = &slots[start..slots.len().min(start + LANES)];
+                let distances = store.space().report_lanes(Lanes::load(simd, &sums[start..]), slots.len());
+                for ((&slot, place), distance) in slots.iter().zip(places).zip(distances) {
+                    found[place as usize] = Neighbor { row: rows[slot as usize], distance };
                 }
             }
             sort_nearly_sorted(found);
@@ -220,7 +229,8 @@ fn write_distinct_keys<S: Simd, F: Float>(simd: S, sums: &[F], len: usize, keys:
 #[inline(always)]
 fn sort_nearly_sorted<F: Float>(neighbors: &mut [Neighbor<F>]) {
     for mut i in 1..neighbors.len() {
-        while i > 0 && neighbors[i].precedes(&neighbors[i - 1]) {
+        // The first test alone settles nearly every pair.
+        while i > 0 && neighbors[i].distance <= neighbors[i - 1].distance && neighbors[i].sort_key() < neighbors[i - 1].sort_key() {
             neighbors.swap(i, i - 1);
             i -= 1;
         }

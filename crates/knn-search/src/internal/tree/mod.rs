@@ -78,6 +78,12 @@ pub trait Bounds<F: Float>: Sized + Send + Sync {
     /// of its points. Children are visited in the order of these keys.
     fn keys<S: Simd>(&self, simd: S, node: usize, children: Mask, query: Query<F>) -> Lanes<S, u32>;
 
+    /// Children that contain `query`, if that is a quicker way than their keys to choose among them.
+    #[inline(always)]
+    fn containing<S: Simd>(&self, _: S, _node: usize, _: Query<F>) -> Mask {
+        0
+    }
+
     fn memory_bytes(&self) -> usize;
 }
 

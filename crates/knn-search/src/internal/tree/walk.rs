@@ -2,12 +2,12 @@
 
 use fearless_simd::Simd;
 use knn_metrics::Float;
-use knn_metrics::internal::{LANES, Lanes, Mask, prefetch};
+use knn_metrics::internal::{LANES, Lanes, Mask};
 
 use super::node::IDENTICAL;
-use super::{Bounds, NEVER_PRUNED, Node, Tree};
+use super::{Bounds, NEVER_PRUNED, Tree};
 use crate::internal::Query;
-use crate::internal::nearest::{Nearest, RUN};
+use crate::internal::nearest::Nearest;
 
 /// The low bits of a child's key hold its lane, so that the least key says where to go.
 const LANE_BITS: u32 = LANES as u32 - 1;
@@ -52,12 +52,21 @@ impl<F: Float, B: Bounds<F>> Tree<F, B> {
         keys.selected_or(wanted, Lanes::splat(simd, DONE))
     }
 
+    /// The child to try first. Most often one contains the query, and is found sooner as such.
+    #[inline(always)]
+    fn first_choice<S: Simd>(&self, simd: S, node: usize, query: Query<F>) -> usize {
+        match self.bounds.containing(simd, node, query) & self.nodes[node].lanes() {
+            0 => (self.open(simd, node, 0, query).reduce_min() & LANE_BITS) as usize,
+            containing => containing.trailing_zeros() as usize % LANES,
+        }
+    }
+
     /// The lowest node on the most promising path from the root.
     #[inline(always)]
     pub(super) fn home<S: Simd>(&self, simd: S, query: Query<F>) -> usize {
         let mut node = self.root();
         while !self.nodes[node].only_leaves {
-            let lane = first_choice(simd, self.open(simd, node, 0, query));
+            let lane = self.first_choice(simd, node, query);
             let Some(child) = self.nodes[node].inner_child(lane) else { break };
             node = child;
         }
@@ -80,15 +89,13 @@ impl<F: Float, B: Bounds<F>> Tree<F, B> {
         stack.clear();
         let (mut keys, mut lane) = loop {
             let keys = self.open(simd, node, 0, query);
-            let lane = first_choice(simd, keys);
+            let lane = self.first_choice(simd, node, query);
             let Some(child) = self.nodes[node].inner_child(lane) else { break (keys, lane) };
             let keys = done.selected_or(1 << lane, keys);
             stack.push(Frame { keys: keys.to_array(), next: keys.reduce_min(), node: node as u32 });
             node = child;
         };
         work.nodes += stack.len() + 1;
-        // A walk from the root has no neighbour before it that left its leaves in the cache.
-        let mut cold = start == self.root() && !stack.is_empty();
         loop {
             // Visit `lane`. The next is found meanwhile, since that does not wait for the limit.
             keys = done.selected_or(1 << lane, keys);
@@ -103,10 +110,6 @@ impl<F: Float, B: Bounds<F>> Tree<F, B> {
                 let mut slots = this.slots(lane);
                 if this.children[lane] == IDENTICAL {
                     slots.end = slots.end.min(slots.start + nearest.k());
-                }
-                if cold {
-                    self.prefetch_leaf(this, (next & LANE_BITS) as usize, query);
-                    cold = nearest.k() > 1;
                 }
                 work.points += slots.len();
                 nearest.scan(simd, &self.store, query, slots);
@@ -129,24 +132,5 @@ impl<F: Float, B: Bounds<F>> Tree<F, B> {
             }
             lane = (next & LANE_BITS) as usize;
         }
-    }
-
-    /// Starts to fetch a child's points, if they are few enough to be waited for.
-    #[inline(always)]
-    fn prefetch_leaf(&self, node: &Node, lane: usize, query: Query<F>) {
-        let size = LANES * query.point.len();
-        let values = self.store.blocks.from(node.slots(lane).start / LANES, size);
-        if let Some(values) = values.get(..RUN * size).filter(|_| query.point.len() <= 4) {
-            prefetch(values);
-        }
-    }
-}
-
-/// The lane of the least key. Most often a child contains the query, and is found sooner as such.
-#[inline(always)]
-fn first_choice<S: Simd>(simd: S, keys: Lanes<S, u32>) -> usize {
-    match keys.le(Lanes::splat(simd, LANE_BITS)) {
-        0 => (keys.reduce_min() & LANE_BITS) as usize,
-        containing => containing.trailing_zeros() as usize % LANES,
     }
 }
