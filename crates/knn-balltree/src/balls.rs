@@ -46,7 +46,13 @@ impl<F: Float> Bounds<F> for Balls<F> {
     }
 
     #[inline(always)]
-    fn keys<S: Simd>(&self, simd: S, node: usize, children: Mask, query: Query<F>) -> Lanes<S, u32> {
+    fn keys<S: Simd>(
+        &self,
+        simd: S,
+        node: usize,
+        children: Mask,
+        query: Query<F>,
+    ) -> Lanes<S, u32> {
         let squared = query.kernel == Some(Kernel::Squares);
         let centres = self.centres.block(node, query.point.len());
         let sums = query.measure(simd, centres, children, F::INFINITY);
@@ -55,7 +61,8 @@ impl<F: Float> Bounds<F> for Balls<F> {
         let gaps = lengths * Lanes::splat(simd, self.shrink) - radii;
         let bounds = if squared { gaps * gaps } else { gaps };
         // Among the balls that contain the query, the one with the nearest centre goes first.
-        let by_centre = Lanes::from_vector(sums.keys().into_vector() >> NEVER_PRUNED.leading_zeros());
+        let by_centre =
+            Lanes::from_vector(sums.keys().into_vector() >> NEVER_PRUNED.leading_zeros());
         let inside = gaps.le(Lanes::splat(simd, F::ZERO));
         by_centre.selected_or(inside, bounds.keys())
     }
@@ -85,7 +92,12 @@ fn place_centre<F: Float>(cell: &Cell<F>, centre: &mut [F]) {
 }
 
 #[inline(always)]
-fn radius<S: Simd, F: Float>(simd: S, cell: &Cell<F>, centre: &[F], lengths: &mut [F]) -> Result<F> {
+fn radius<S: Simd, F: Float>(
+    simd: S,
+    cell: &Cell<F>,
+    centre: &[F],
+    lengths: &mut [F],
+) -> Result<F> {
     let mut radius = F::ZERO;
     for start in (0..cell.len()).step_by(RUN) {
         let run = cell.part(start..cell.len().min(start + RUN));

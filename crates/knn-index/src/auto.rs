@@ -1,6 +1,10 @@
+use crate::{Algorithm, Hints};
 use knn_metrics::{Float, Result};
 use knn_search::internal::Embedded;
-use crate::{Algorithm, Hints};
 pub(crate) fn choose<F: Float>(points: &Embedded<F>, _hints: Hints) -> Result<Algorithm> {
-    Ok(if points.space().dimension() < 12 { Algorithm::KdTree(Default::default()) } else { Algorithm::BruteForce })
+    Ok(if points.space().dimension() < 12 {
+        Algorithm::KdTree(Default::default())
+    } else {
+        Algorithm::BruteForce
+    })
 }

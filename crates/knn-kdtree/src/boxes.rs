@@ -38,7 +38,8 @@ impl<F: Float> Bounds<F> for Boxes<F> {
         let dimension = all.space().dimension();
         let width = 2 * LANES * dimension;
         let mut ends = Array::zeroed(nodes.len(), width)?;
-        let tasks = ends.par_chunks_mut(width).zip(nodes).with_min_len(TASK_VALUES.div_ceil(32 * width));
+        let tasks =
+            ends.par_chunks_mut(width).zip(nodes).with_min_len(TASK_VALUES.div_ceil(32 * width));
         tasks.for_each_init(
             || (vec![F::ZERO; dimension], vec![F::ZERO; dimension]),
             |(low, high), (ends, node)| {
@@ -86,7 +87,8 @@ impl<F: Float> Bounds<F> for Boxes<F> {
             return 0;
         }
         let mut inside = Mask::MAX;
-        for (&value, [lows, highs]) in query.point.iter().zip(self.of_node(node, query.point.len())) {
+        for (&value, [lows, highs]) in query.point.iter().zip(self.of_node(node, query.point.len()))
+        {
             let value = Lanes::splat(simd, value);
             inside &= Lanes::load(simd, lows).le(value) & value.le(Lanes::load(simd, highs));
         }

@@ -70,14 +70,25 @@ impl<F: Float> Splitter<F> for MedianSplit {
 
 impl MedianSplit {
     #[inline(always)]
-    fn choose_axis<F: Float>(&self, cell: &Cell<F>, depth: usize, low: &[F], high: &[F]) -> Option<usize> {
+    fn choose_axis<F: Float>(
+        &self,
+        cell: &Cell<F>,
+        depth: usize,
+        low: &[F],
+        high: &[F],
+    ) -> Option<usize> {
         let axes = low.len();
         let first = match self.axis {
             SplitAxis::Cyclic => depth % axes,
             SplitAxis::Random { seed } => cell.rng(seed).random_range(0..axes),
             SplitAxis::WidestSpread => {
                 let spreads = low.iter().zip(high).map(|(&low, &high)| high - low).enumerate();
-                spreads.fold((0, F::ZERO), |widest, this| if this.1 > widest.1 { this } else { widest }).0
+                spreads
+                    .fold(
+                        (0, F::ZERO),
+                        |widest, this| if this.1 > widest.1 { this } else { widest },
+                    )
+                    .0
             }
         };
         (first..axes).chain(0..first).find(|&axis| low[axis] < high[axis])

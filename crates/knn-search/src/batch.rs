@@ -82,7 +82,13 @@ pub(crate) struct Workspace<F: Float> {
 impl<F: Float> Workspace<F> {
     /// Leaves the answer to the user's `query` in `scratch.found`.
     #[inline]
-    pub(crate) fn answer_one(&mut self, engine: &dyn Engine<F>, space: &Space<F>, query: &[F], k: usize) -> Result<()> {
+    pub(crate) fn answer_one(
+        &mut self,
+        engine: &dyn Engine<F>,
+        space: &Space<F>,
+        query: &[F],
+        k: usize,
+    ) -> Result<()> {
         if space.transforms() {
             return self.answer(engine, query, 0, k, &mut LeaveInPlace);
         }

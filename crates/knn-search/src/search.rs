@@ -36,6 +36,11 @@ pub trait Search<F: Float>: Send + Sync {
         self.engine().memory_bytes()
     }
 
+    /// The error that a search for `k` neighbours of queries this wide would give, if any.
+    fn check_request(&self, columns: usize, k: usize) -> Result<()> {
+        self.engine().store().check_request(columns, k)
+    }
+
     /// The `k` points nearest to `query`.
     fn nearest(&self, query: &[F], k: usize) -> Result<Vec<Neighbor<F>>> {
         let mut buffer = QueryBuffer::new();
@@ -65,7 +70,7 @@ pub trait Search<F: Float>: Send + Sync {
         Self: Sized,
     {
         let queries = queries.into_points()?;
-        self.engine().store().check_request(queries.dimension(), k)?;
+        self.check_request(queries.dimension(), k)?;
         let mut found = zeroed_vec(queries.len(), k)?;
         let copy = |neighbors: &[Neighbor<F>], row: &mut [_]| row.copy_from_slice(neighbors);
         self.nearest_into(queries, k, RowSink::new(&mut found, k, copy))?;
@@ -83,7 +88,7 @@ pub trait Search<F: Float>: Send + Sync {
         Self: Sized,
     {
         let queries = queries.into_points()?;
-        self.engine().store().check_request(queries.dimension(), k)?;
+        self.check_request(queries.dimension(), k)?;
         Error::check_length("rows in the sink", queries.len(), sink.queries())?;
         batch::run(self.engine(), &queries, k, sink)
     }
@@ -113,4 +118,3 @@ impl<F: Float> fmt::Debug for QueryBuffer<F> {
         f.debug_struct("QueryBuffer").finish_non_exhaustive()
     }
 }
-

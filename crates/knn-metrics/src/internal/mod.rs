@@ -7,8 +7,8 @@ mod range;
 mod space;
 
 pub use fearless_simd;
-pub use kernel::{Fold, Kernel, NARROW, fold_columns, fold_rows};
 pub use kernel::{Absolutes, Largest, Mismatches, Squares};
+pub use kernel::{Fold, Kernel, NARROW, fold_columns, fold_rows};
 pub use lanes::{Element, LANES, Lanes, Mask, first_lanes, set_lanes};
 pub use level::{baseline, level, prefetch};
 pub use range::{check_finite, largest_magnitude};

@@ -85,8 +85,16 @@ impl<F: Float> Space<F> {
             kernel,
             columns,
             dimension,
-            largest_value: F::from_f64(if kernel == Some(Kernel::Squares) { room.sqrt() } else { room }),
-            slack: F::from_f64(if error < 1.0 { 1.0 + 2.0 * error } else { libm::exp(2.0 * error) }),
+            largest_value: F::from_f64(if kernel == Some(Kernel::Squares) {
+                room.sqrt()
+            } else {
+                room
+            }),
+            slack: F::from_f64(if error < 1.0 {
+                1.0 + 2.0 * error
+            } else {
+                libm::exp(2.0 * error)
+            }),
         })
     }
 

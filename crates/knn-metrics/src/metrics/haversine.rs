@@ -38,7 +38,12 @@ impl Haversine {
 
     /// Writes the unit vector that points at `place`, which is number `row` of its table.
     #[inline]
-    pub(crate) fn to_unit_vector<F: Float>(self, row: usize, place: &[F], out: &mut [F]) -> Result<()> {
+    pub(crate) fn to_unit_vector<F: Float>(
+        self,
+        row: usize,
+        place: &[F],
+        out: &mut [F],
+    ) -> Result<()> {
         let (pole, limit, to_radians) = if self.degrees {
             (90.0, "90 degrees", PI / 180.0)
         } else {

@@ -84,7 +84,8 @@ impl Mahalanobis {
     fn factorize(mean: &[f64], covariance: &DMatrix<f64>, precision: f64) -> Result<Self> {
         /// Leaves room for a matrix that was computed, or printed, with the digits of an f32.
         const TOLERANCE: f64 = 1e-6;
-        let refuse = |fault, requirement| Err(Error::parameter("the covariance", fault, requirement));
+        let refuse =
+            |fault, requirement| Err(Error::parameter("the covariance", fault, requirement));
         let columns = mean.len();
 
         // Factoring the correlations instead makes "no variance" independent of each column's unit.
@@ -105,7 +106,8 @@ impl Mahalanobis {
         // Smaller variances are rounding noise, of the arithmetic above or of the data.
         let noise = (64.0 * columns as f64 * f64::EPSILON).max(256.0 * precision * precision);
         let mut factor = Vec::new();
-        for (variance, direction) in eigen.eigenvalues.iter().zip(eigen.eigenvectors.column_iter()) {
+        for (variance, direction) in eigen.eigenvalues.iter().zip(eigen.eigenvectors.column_iter())
+        {
             if *variance > noise * largest {
                 factor.extend(direction.iter().zip(&scales).map(|(v, s)| v * s / variance.sqrt()));
             }

@@ -55,7 +55,11 @@ impl<F: Float> Blocks<F> {
     pub fn zeroed(space: &Space<F>, slots: usize) -> Result<Self> {
         let dimension = space.dimension();
         let values = Array::zeroed(slots.next_multiple_of(LANES), dimension)?;
-        Ok(Self { values, dimension, by_axis: Self::axis_kernel(space.kernel(), dimension).is_some() })
+        Ok(Self {
+            values,
+            dimension,
+            by_axis: Self::axis_kernel(space.kernel(), dimension).is_some(),
+        })
     }
 
     /// Every block, to be filled in parallel.

@@ -31,7 +31,8 @@ impl<'a, F: Float> Embedded<'a, F> {
         let (columns, dimension) = (space.columns(), space.dimension());
         let task_rows = (4 * TASK_VALUES).div_ceil(columns);
         let tasks = points.values().par_chunks(task_rows * columns).enumerate();
-        let checks: Vec<_> = tasks.map(|(task, rows)| space.check(rows, task * task_rows)).collect();
+        let checks: Vec<_> =
+            tasks.map(|(task, rows)| space.check(rows, task * task_rows)).collect();
         let mut largest = F::ZERO;
         for check in checks {
             largest = std::cmp::max_by(largest, check?, F::total_cmp);

@@ -7,13 +7,13 @@
 use std::ops::Range;
 
 use fearless_simd::Simd;
-use knn_metrics::internal::{LANES, Lanes, Mask, first_lanes, prefetch};
 use knn_metrics::Float;
+use knn_metrics::internal::{LANES, Lanes, Mask, first_lanes, prefetch};
 
-use super::{Query, Store};
 use super::engine::first_of;
 use super::select::{STEP, ranks, select_few};
 use super::shortlist::Shortlist;
+use super::{Query, Store};
 use crate::Neighbor;
 
 /// Up to this many candidates, counting ranks is faster than a comparison sort.
@@ -43,7 +43,7 @@ impl<F: Float> Nearest<F> {
     #[inline(always)]
     pub(crate) fn reset(&mut self, k: usize) {
         (self.k, self.limit, self.due) = (k, F::MAX, k);
-        
+
         self.candidates.clear();
     }
 
@@ -59,7 +59,13 @@ impl<F: Float> Nearest<F> {
 
     /// Measures the points at `slots`.
     #[inline(always)]
-    pub(crate) fn scan<S: Simd>(&mut self, simd: S, store: &Store<F>, query: Query<F>, slots: Range<usize>) {
+    pub(crate) fn scan<S: Simd>(
+        &mut self,
+        simd: S,
+        store: &Store<F>,
+        query: Query<F>,
+        slots: Range<usize>,
+    ) {
         let mut start = slots.start;
         while start < slots.end {
             let run = start..slots.end.min((start / LANES + RUN) * LANES);
@@ -90,7 +96,8 @@ impl<F: Float> Nearest<F> {
         } else {
             for (i, sums) in sums.iter_mut().enumerate() {
                 if lanes_of(i) != 0 {
-                    let measured = query.measure(simd, &blocks[i * size..][..size], lanes_of(i), self.limit);
+                    let measured =
+                        query.measure(simd, &blocks[i * size..][..size], lanes_of(i), self.limit);
                     *sums = measured.selected_or(lanes_of(i), infinity);
                 }
             }
@@ -111,7 +118,13 @@ impl<F: Float> Nearest<F> {
     /// Sets a first limit before anything is stored. The k-th least of a few of the sums, chosen
     /// by lane-wise minima, is nearly as low as the k-th least of all and far cheaper to find.
     #[inline(always)]
-    fn prime<S: Simd>(&mut self, simd: S, query: Query<F>, least: Lanes<S, F>, sums: [Lanes<S, F>; RUN]) {
+    fn prime<S: Simd>(
+        &mut self,
+        simd: S,
+        query: Query<F>,
+        least: Lanes<S, F>,
+        sums: [Lanes<S, F>; RUN],
+    ) {
         let mut few = [0; 2 * LANES];
         let key = match self.k {
             1 => least.keys().reduce_min(),
@@ -169,14 +182,20 @@ impl<F: Float> Nearest<F> {
             return None;
         }
         let sums = Lanes::load(simd, self.candidates.padded_scores());
-        let sums = sums.selected_or(first_lanes(self.candidates.len()), Lanes::splat(simd, F::INFINITY));
+        let sums =
+            sums.selected_or(first_lanes(self.candidates.len()), Lanes::splat(simd, F::INFINITY));
         let close = sums.le(Lanes::splat(simd, store.space().limit(sums.reduce_min())));
         close.is_power_of_two().then_some(close.trailing_zeros() as usize)
     }
 
     /// Leaves the k nearest in `found`, in order.
     #[inline(always)]
-    pub(crate) fn finish<S: Simd>(&mut self, simd: S, store: &Store<F>, found: &mut Vec<Neighbor<F>>) {
+    pub(crate) fn finish<S: Simd>(
+        &mut self,
+        simd: S,
+        store: &Store<F>,
+        found: &mut Vec<Neighbor<F>>,
+    ) {
         if self.candidates.len() > self.k.next_multiple_of(LANES) {
             self.tighten(simd, store);
         }
@@ -195,9 +214,11 @@ impl<F: Float> Nearest<F> {
             write_distinct_keys(simd, sums, slots.len(), keys);
             for start in (0..sums.len() / LANES).map(|block| block * LANES) {
                 let lanes = Lanes::load(simd, &keys[start..]);
-                let places = ranks(simd, lanes, &keys[..slots.len().next_multiple_of(STEP)]).to_array();
+                let places =
+                    ranks(simd, lanes, &keys[..slots.len().next_multiple_of(STEP)]).to_array();
                 let slots = &slots[start..slots.len().min(start + LANES)];
-                let distances = store.space().report_lanes(Lanes::load(simd, &sums[start..]), slots.len());
+                let distances =
+                    store.space().report_lanes(Lanes::load(simd, &sums[start..]), slots.len());
                 for ((&slot, place), distance) in slots.iter().zip(places).zip(distances) {
                     found[place as usize] = Neighbor { row: rows[slot as usize], distance };
                 }
@@ -230,7 +251,10 @@ fn write_distinct_keys<S: Simd, F: Float>(simd: S, sums: &[F], len: usize, keys:
 fn sort_nearly_sorted<F: Float>(neighbors: &mut [Neighbor<F>]) {
     for mut i in 1..neighbors.len() {
         // The first test alone settles nearly every pair.
-        while i > 0 && neighbors[i].distance <= neighbors[i - 1].distance && neighbors[i].sort_key() < neighbors[i - 1].sort_key() {
+        while i > 0
+            && neighbors[i].distance <= neighbors[i - 1].distance
+            && neighbors[i].sort_key() < neighbors[i - 1].sort_key()
+        {
             neighbors.swap(i, i - 1);
             i -= 1;
         }

@@ -57,7 +57,12 @@ impl<'a, F: Float> Query<'a, F> {
 
     /// [`Query::measure`] for every point of `N` blocks.
     #[inline(always)]
-    pub(crate) fn measure_run<S: Simd, const N: usize>(self, simd: S, blocks: &[F], limit: F) -> [Lanes<S, F>; N] {
+    pub(crate) fn measure_run<S: Simd, const N: usize>(
+        self,
+        simd: S,
+        blocks: &[F],
+        limit: F,
+    ) -> [Lanes<S, F>; N] {
         if let Some(kernel) = self.axis_kernel() {
             return with_fold!(kernel, K => fold_columns::<K, S, F, N>(simd, self.point, blocks));
         }
@@ -69,7 +74,14 @@ impl<'a, F: Float> Query<'a, F> {
     }
 
     #[inline(never)]
-    fn measure_rows<S: Simd>(self, simd: S, block: &[F], wanted: Mask, limit: F, sums: &mut [F; LANES]) {
+    fn measure_rows<S: Simd>(
+        self,
+        simd: S,
+        block: &[F],
+        wanted: Mask,
+        limit: F,
+        sums: &mut [F; LANES],
+    ) {
         let Self { space, point, failure, .. } = self;
         if let Some(kernel) = self.kernel {
             return simd.vectorize(

@@ -112,7 +112,9 @@ pub fn largest<S: Simd, F: Float>(simd: S, values: &[F]) -> (usize, F) {
     }
     let most = tail.iter().fold(most.reduce_max(), |most, &x| if x > most { x } else { most });
     let mut start = 0;
-    while start + LANES < values.len() && Lanes::load(simd, &values[start..]).eq(Lanes::splat(simd, most)) == 0 {
+    while start + LANES < values.len()
+        && Lanes::load(simd, &values[start..]).eq(Lanes::splat(simd, most)) == 0
+    {
         start += LANES;
     }
     (start + values[start..].iter().take_while(|&&value| value < most).count(), most)

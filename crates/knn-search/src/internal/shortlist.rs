@@ -62,15 +62,23 @@ impl<F: Float> Shortlist<F> {
 
     /// Adds those of `scores` that are within `limit`. They belong to the slots from `first_slot` on.
     #[inline(always)]
-    pub(crate) fn push_run<S: Simd, const N: usize>(&mut self, simd: S, scores: [Lanes<S, F>; N], limit: F, first_slot: u32) {
+    pub(crate) fn push_run<S: Simd, const N: usize>(
+        &mut self,
+        simd: S,
+        scores: [Lanes<S, F>; N],
+        limit: F,
+        first_slot: u32,
+    ) {
         self.reserve(N * LANES);
-        let (all_scores, all_slots) = (&mut self.scores[self.len..][..N * LANES], &mut self.slots[self.len..][..N * LANES]);
+        let (all_scores, all_slots) =
+            (&mut self.scores[self.len..][..N * LANES], &mut self.slots[self.len..][..N * LANES]);
         let slots = Lanes::counting_from(simd, first_slot);
         let mut added = 0;
         for (i, scores) in scores.into_iter().enumerate() {
             let mask = scores.le(Lanes::splat(simd, limit));
             scores.store_selected(mask, &mut all_scores[added..]);
-            (slots + Lanes::splat(simd, (i * LANES) as u32)).store_selected(mask, &mut all_slots[added..]);
+            (slots + Lanes::splat(simd, (i * LANES) as u32))
+                .store_selected(mask, &mut all_slots[added..]);
             added += (mask as u16).count_ones() as usize;
         }
         self.len += added;

@@ -53,7 +53,7 @@ impl<F: Float> Store<F> {
 
     /// Checks the width of the queries, and `k`.
     #[inline]
-    pub fn check_request(&self, columns: usize, k: usize) -> Result<()> {
+    pub(crate) fn check_request(&self, columns: usize, k: usize) -> Result<()> {
         Error::check_width(self.space.columns(), columns)?;
         match self.total_rows() {
             points if k == 0 || k > points => Err(Error::InvalidK { k, points }),

@@ -34,14 +34,16 @@ impl<F: Float> Frame<F> {
                 *high = if value > *high { value } else { *high };
             }
         }
-        let width = low.iter().zip(&high).map(|(&low, &high)| (high - low).to_f64()).fold(0.0, f64::max);
+        let width =
+            low.iter().zip(&high).map(|(&low, &high)| (high - low).to_f64()).fold(0.0, f64::max);
         let gain = F::from_f64(255.0 / width);
         let gain = if gain <= F::MAX { gain } else { F::ONE };
         if kernel == Kernel::Squares {
             return Self { origin: mean(&sample), gain };
         }
         // Narrower axes sit in the middle of the grid, a whole number of steps in.
-        let margin = |low: F, high: F| F::from_f64(((255.0 - ((high - low) * gain).to_f64()) / 2.0).trunc());
+        let margin =
+            |low: F, high: F| F::from_f64(((255.0 - ((high - low) * gain).to_f64()) / 2.0).trunc());
         let origin = low.iter().zip(&high).map(|(&low, &high)| low - margin(low, high) / gain);
         Self { origin: origin.collect(), gain }
     }
@@ -69,7 +71,8 @@ fn typical_rows<'a, F: Float>(points: &'a Embedded<F>) -> Vec<&'a [F]> {
     let rows: Vec<_> = (0..points.len()).step_by(stride).map(|at| points.point(at)).collect();
     // The distance to the next sampled row, unlike that to the mean, is not dragged by an outlier.
     let gap = |(a, b): (&&[F], &&[F])| {
-        vectorized!(simd => points.space().sum(simd, a, b)).map_or(0.0, |sum| points.space().length(sum).to_f64())
+        vectorized!(simd => points.space().sum(simd, a, b))
+            .map_or(0.0, |sum| points.space().length(sum).to_f64())
     };
     let gaps: Vec<f64> = rows.iter().zip(rows.iter().cycle().skip(1)).map(gap).collect();
     let usual = *gaps.clone().select_nth_unstable_by(gaps.len() * 3 / 4, f64::total_cmp).1;

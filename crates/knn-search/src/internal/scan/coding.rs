@@ -106,7 +106,8 @@ impl Coding for Products {
         let square = squares.reduce_sum() as f32 * (step * step);
         // Cancellation in the estimate's square is under 2⁻²⁰ of the two squared lengths.
         let cancellation = square.sqrt() * (1.01 / 1024.0);
-        let error = (residue.reduce_sum().sqrt() + cancellation) * inflation(values.len()) + LEAST_ERROR;
+        let error =
+            (residue.reduce_sum().sqrt() + cancellation) * inflation(values.len()) + LEAST_ERROR;
         let bias = -(SHIFT as i32) * total.reduce_sum() as i32;
         Gate { bias, rounding: Rounding { error, step, square }, reach: f32::INFINITY }
     }

@@ -47,7 +47,8 @@ pub(super) fn nearest<F: Float>(
     scratch: &mut Scratch<F>,
     receiver: &mut dyn Receiver<F>,
 ) -> Result<()> {
-    let run = if codes.kernel == Kernel::Squares { run::<Products, F> } else { run::<Differences, F> };
+    let run =
+        if codes.kernel == Kernel::Squares { run::<Products, F> } else { run::<Differences, F> };
     run(store, codes, queries, k, scratch, receiver)
 }
 
@@ -189,7 +190,8 @@ impl<F: Float, Word: Copy> Tile<'_, F, Word> {
         for first in (0..PANEL_BLOCKS).step_by(V / C::STRIPS) {
             let mut strips = [vectors; V];
             for v in 0..V {
-                strips[v] = &vectors[((self.first_block + first) * C::STRIPS + v) * words..][..words];
+                strips[v] =
+                    &vectors[((self.first_block + first) * C::STRIPS + v) * words..][..words];
             }
             let mut sums = [[i32x16::splat(simd, 0); V]; Q];
             for q in 0..Q {

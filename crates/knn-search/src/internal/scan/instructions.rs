@@ -16,7 +16,11 @@ pub(super) fn largest_signed_code<S: Simd>(simd: S) -> f32 {
 
 /// Adds to each lane the dot product of its four `unsigned` bytes and its four `signed` bytes.
 #[inline(always)]
-pub(super) fn add_dot_products<S: Simd>(sums: i32x16<S>, unsigned: u8x64<S>, signed: u8x64<S>) -> i32x16<S> {
+pub(super) fn add_dot_products<S: Simd>(
+    sums: i32x16<S>,
+    unsigned: u8x64<S>,
+    signed: u8x64<S>,
+) -> i32x16<S> {
     let simd = sums.token();
     match simd.level() {
         #[cfg(target_arch = "x86_64")]
@@ -58,7 +62,12 @@ mod x86 {
 
     kernel!(
         #[inline(always)]
-        pub(super) fn dot_avx512(cpu: Avx512, sums: [i32; 16], a: [u8; 64], b: [u8; 64]) -> [i32; 16] {
+        pub(super) fn dot_avx512(
+            cpu: Avx512,
+            sums: [i32; 16],
+            a: [u8; 64],
+            b: [u8; 64],
+        ) -> [i32; 16] {
             cast(_mm512_dpbusd_epi32(cast(sums), cast(a), cast(b)))
         }
     );

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 
 use super::engine::first_of;
 use super::query::Failure;
-use super::{Blocks, Query, Embedded, Engine, PartSizes, Receiver, Scratch, Store, TASK_VALUES};
+use super::{Blocks, Embedded, Engine, PartSizes, Query, Receiver, Scratch, Store, TASK_VALUES};
 use codes::Codes;
 pub(crate) use filter::FilterScratch;
 
@@ -51,7 +51,8 @@ impl<F: Float> Scan<F> {
     pub fn filters(space: &Space<F>, len: usize, k: usize) -> bool {
         // With fewer axes, measuring a point costs no more than testing its code. With fewer points
         // for each neighbour, too many pass the test before the limit has fallen.
-        let (fewest_axes, points_per_neighbor) = (5, if space.dimension() > NARROW { 8 } else { 64 });
+        let (fewest_axes, points_per_neighbor) =
+            (5, if space.dimension() > NARROW { 8 } else { 64 });
         matches!(space.kernel(), Some(Kernel::Squares | Kernel::Absolutes))
             && (fewest_axes..=codes::MAX_DIMENSION).contains(&space.dimension())
             && len / points_per_neighbor >= k + 16

@@ -5,14 +5,14 @@
 //! bound is still within it are: a few times k, where measuring at once would take tens of times.
 
 use fearless_simd::Simd;
-use knn_metrics::internal::LANES;
 use knn_metrics::Float;
+use knn_metrics::internal::LANES;
 
 use super::coding::Gate;
-use crate::internal::query::Failure;
-use crate::internal::{Query, Store};
 use crate::internal::nearest::Nearest;
+use crate::internal::query::Failure;
 use crate::internal::shortlist::Shortlist;
+use crate::internal::{Query, Store};
 
 /// Turns a bound on the k-th distance, in the frame's units, into one that allows for rounding.
 #[derive(Clone, Copy)]
@@ -92,11 +92,7 @@ impl Sieve {
 
     /// Measures the waiting points that are still within reach.
     #[inline(always)]
-    pub(super) fn confirm<S: Simd, F: Float>(
-        &mut self,
-        simd: S,
-        mut measurer: Measurer<F>,
-    ) {
+    pub(super) fn confirm<S: Simd, F: Float>(&mut self, simd: S, mut measurer: Measurer<F>) {
         self.survivors.retain(simd, measurer.gate.reach);
         let slots = self.survivors.slots();
         slots.iter().take(AHEAD).for_each(|&slot| measurer.store.blocks.prefetch(slot as usize));
@@ -136,7 +132,13 @@ impl<F: Float> Measurer<'_, F> {
                 let store = self.store;
                 // The kernels that have a filter never fail.
                 let failure = Failure::default();
-                self.nearest.scan_run(simd, store, Query::new(store.space(), self.query, &failure), block, wanted);
+                self.nearest.scan_run(
+                    simd,
+                    store,
+                    Query::new(store.space(), self.query, &failure),
+                    block,
+                    wanted,
+                );
                 let length = store.space().length(self.nearest.limit()).to_f64();
                 narrow(self.gate, (length * self.margins.gain) as f32, self.margins);
             },

@@ -24,7 +24,8 @@ pub(super) struct Table<'a, F: Float> {
 impl<'a, F: Float> Table<'a, F> {
     pub(super) fn new(points: &'a Embedded<'a, F>) -> Result<Self> {
         let space = points.space();
-        let carried = Blocks::<F>::axis_kernel(space.kernel(), space.dimension()).map_or(0, |_| space.dimension());
+        let carried = Blocks::<F>::axis_kernel(space.kernel(), space.dimension())
+            .map_or(0, |_| space.dimension());
         let columns = Array::zeroed(points.len().next_multiple_of(LANES), carried)?;
         let mut table = Self { points, columns, positions: zeroed_vec(points.len(), 1)? };
         table.run().fill(points);
@@ -59,17 +60,19 @@ impl<'a, F: Float> Table<'a, F> {
         let points = self.points;
         let mut blocks = Blocks::zeroed(points.space(), points.len())?;
         let (task_blocks, run) = (blocks.task_blocks(), self.run());
-        blocks.par_iter_mut().enumerate().with_min_len(task_blocks).for_each(|(number, mut block)| {
-            let first = number * LANES;
-            for (axis, column) in run.columns.iter().enumerate() {
-                block.set_axis(axis, &column[first..]);
-            }
-            if run.columns.is_empty() {
-                for (lane, &position) in run.positions[first..].iter().take(LANES).enumerate() {
-                    block.set_point(lane, points.point(position as usize));
+        blocks.par_iter_mut().enumerate().with_min_len(task_blocks).for_each(
+            |(number, mut block)| {
+                let first = number * LANES;
+                for (axis, column) in run.columns.iter().enumerate() {
+                    block.set_axis(axis, &column[first..]);
                 }
-            }
-        });
+                if run.columns.is_empty() {
+                    for (lane, &position) in run.positions[first..].iter().take(LANES).enumerate() {
+                        block.set_point(lane, points.point(position as usize));
+                    }
+                }
+            },
+        );
         Ok(Store::new(points, blocks, self.positions))
     }
 }
@@ -146,13 +149,15 @@ impl<F: Float, P: Splitter<F>> Builder<'_, F, P> {
         let mut leaves = Vec::new();
         let mut pending = vec![(0..len, depth)];
         while let Some((range, depth)) = pending.pop() {
-            match vectorized!(simd => self.split(simd, &mut run, &mut bench, range.clone(), depth))? {
+            match vectorized!(simd => self.split(simd, &mut run, &mut bench, range.clone(), depth))?
+            {
                 Outcome::Leaf { identical } => {
                     let end = (run.base + range.end) as u32;
                     leaves.push(Leaf { end, depth: depth as u32, identical });
                 }
                 Outcome::Split { left } if worth_threads => {
-                    let (runs, scratch) = (run.split_at(left), bench.scratch.split_at_mut(2 * left));
+                    let (runs, scratch) =
+                        (run.split_at(left), bench.scratch.split_at_mut(2 * left));
                     let (left, right) = rayon::join(
                         || self.grow(runs.0, scratch.0, depth + 1),
                         || self.grow(runs.1, scratch.1, depth + 1),

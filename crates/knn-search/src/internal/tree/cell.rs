@@ -47,7 +47,9 @@ impl<'a, F: Float> Cell<'a, F> {
 
     /// Random numbers that depend on the seed and the cell, not on which thread builds it.
     pub fn rng(&self, seed: u64) -> Xoshiro256PlusPlus {
-        Xoshiro256PlusPlus::seed_from_u64(seed ^ ((self.first_slot() as u64) << 32 | self.len() as u64))
+        Xoshiro256PlusPlus::seed_from_u64(
+            seed ^ ((self.first_slot() as u64) << 32 | self.len() as u64),
+        )
     }
 
     /// Every `stride`th point, fetched from where the user's rows lie.

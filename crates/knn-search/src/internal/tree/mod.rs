@@ -17,8 +17,8 @@ use knn_metrics::{Error, Float, Result};
 pub use super::select::{count_less_and_equal, largest, select};
 use super::{Embedded, Query, Store};
 pub use cell::Cell;
-pub use node::Node;
 pub(crate) use engine::TreeScratch;
+pub use node::Node;
 pub use walk::Work;
 
 /// When to stop splitting.
@@ -32,7 +32,10 @@ pub struct Limits {
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { leaf_size: std::env::var("LEAF").map_or(64, |v| v.parse().unwrap()), max_depth: usize::MAX }
+        Self {
+            leaf_size: std::env::var("LEAF").map_or(64, |v| v.parse().unwrap()),
+            max_depth: usize::MAX,
+        }
     }
 }
 
@@ -76,7 +79,8 @@ pub trait Bounds<F: Float>: Sized + Send + Sync {
 
     /// For each child of `node`, the [`Float::key`] of a lower bound on the sum from `query` to any
     /// of its points. Children are visited in the order of these keys.
-    fn keys<S: Simd>(&self, simd: S, node: usize, children: Mask, query: Query<F>) -> Lanes<S, u32>;
+    fn keys<S: Simd>(&self, simd: S, node: usize, children: Mask, query: Query<F>)
+    -> Lanes<S, u32>;
 
     /// Children that contain `query`, if that is a quicker way than their keys to choose among them.
     #[inline(always)]
@@ -96,7 +100,11 @@ pub struct Tree<F: Float, B> {
 }
 
 impl<F: Float, B: Bounds<F>> Tree<F, B> {
-    pub fn build(points: &Embedded<F>, limits: Limits, splitter: &impl Splitter<F>) -> Result<Self> {
+    pub fn build(
+        points: &Embedded<F>,
+        limits: Limits,
+        splitter: &impl Splitter<F>,
+    ) -> Result<Self> {
         if limits.leaf_size == 0 {
             return Err(Error::parameter("leaf_size", 0, "at least 1"));
         }

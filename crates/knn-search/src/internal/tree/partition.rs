@@ -8,7 +8,12 @@ use super::Cut;
 
 /// Writes which points go left, one mask for each 16 keys, and counts them.
 #[inline(always)]
-pub(super) fn mark_left<S: Simd, F: Float>(simd: S, keys: &[F], cut: Cut<F>, masks: &mut [u16]) -> usize {
+pub(super) fn mark_left<S: Simd, F: Float>(
+    simd: S,
+    keys: &[F],
+    cut: Cut<F>,
+    masks: &mut [u16],
+) -> usize {
     let Cut { pivot, mut ties } = cut;
     let pivots = Lanes::splat(simd, pivot);
     let (blocks, tail) = keys.as_chunks::<LANES>();
@@ -33,7 +38,12 @@ pub(super) fn mark_left<S: Simd, F: Float>(simd: S, keys: &[F], cut: Cut<F>, mas
 
 /// Moves the marked values to the front, keeping the order on both sides. `spare` is as long.
 #[inline(always)]
-pub(super) fn partition<S: Simd, T: Element>(simd: S, values: &mut [T], masks: &[u16], spare: &mut [T]) {
+pub(super) fn partition<S: Simd, T: Element>(
+    simd: S,
+    values: &mut [T],
+    masks: &[u16],
+    spare: &mut [T],
+) {
     let whole = values.len() / LANES;
     let (mut left, mut right) = (0, 0);
     for (block, &mask) in masks[..whole].iter().enumerate() {

@@ -45,10 +45,17 @@ impl<F: Float, B: Bounds<F>> Tree<F, B> {
 
     /// The keys of the children of `node`, but for those that are `searched`.
     #[inline(always)]
-    fn open<S: Simd>(&self, simd: S, node: usize, searched: Mask, query: Query<F>) -> Lanes<S, u32> {
+    fn open<S: Simd>(
+        &self,
+        simd: S,
+        node: usize,
+        searched: Mask,
+        query: Query<F>,
+    ) -> Lanes<S, u32> {
         let wanted = self.nodes[node].lanes() & !searched;
         let keys = self.bounds.keys(simd, node, wanted, query).into_vector();
-        let keys = Lanes::from_vector(keys & !LANE_BITS | Lanes::counting_from(simd, 0).into_vector());
+        let keys =
+            Lanes::from_vector(keys & !LANE_BITS | Lanes::counting_from(simd, 0).into_vector());
         keys.selected_or(wanted, Lanes::splat(simd, DONE))
     }
 
@@ -117,7 +124,8 @@ impl<F: Float, B: Bounds<F>> Tree<F, B> {
             let limit = nearest.limit().key().max(NEVER_PRUNED) | LANE_BITS;
             while next > limit {
                 if let Some(frame) = stack.pop() {
-                    (node, keys, next) = (frame.node as usize, Lanes::load(simd, &frame.keys), frame.next);
+                    (node, keys, next) =
+                        (frame.node as usize, Lanes::load(simd, &frame.keys), frame.next);
                 } else if node == self.root() {
                     return;
                 } else {

@@ -1,0 +1,56 @@
+//! The seeded train/test split.
+
+use knn_metrics::{Error, Result};
+use rand_mt::Mt;
+
+/// Row numbers for training and for testing.
+///
+/// They are the rows, in the order, of scikit-learn's `train_test_split` with the same seed.
+///
+/// ```
+/// let split = knn_datasets::Split::new(150, 0.25, 0)?;
+/// assert_eq!(split.test[..3], [114, 62, 33]);
+/// assert_eq!((split.train.len(), split.test.len()), (112, 38));
+/// # Ok::<(), knn_datasets::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Split {
+    /// The rows to fit on.
+    pub train: Vec<usize>,
+    /// The rows to score on.
+    pub test: Vec<usize>,
+}
+
+impl Split {
+    /// Shuffles `0..rows` and takes the first `test_fraction` of them, rounded up, for testing.
+    /// Neither part may be empty.
+    pub fn new(rows: usize, test_fraction: f64, seed: u32) -> Result<Self> {
+        if u32::try_from(rows).is_err() {
+            return Err(Error::TooManyRows { rows });
+        }
+        let test_len = (test_fraction * rows as f64).ceil() as usize;
+        if !(1..rows).contains(&test_len) {
+            let value = format_args!("{test_fraction} of {rows} rows");
+            return Err(Error::parameter("test_fraction", value, "such that both parts have rows"));
+        }
+        let mut test = permutation(rows, seed);
+        Ok(Self { train: test.split_off(test_len), test })
+    }
+}
+
+/// NumPy's `RandomState(seed).permutation(len)`.
+fn permutation(len: usize, seed: u32) -> Vec<usize> {
+    let mut random = Mt::new(seed);
+    let mut rows: Vec<usize> = (0..len).collect();
+    for last in (1..len as u32).rev() {
+        let mask = u32::MAX >> last.leading_zeros();
+        let chosen = loop {
+            match random.next_u32() & mask {
+                draw if draw <= last => break draw,
+                _ => {}
+            }
+        };
+        rows.swap(last as usize, chosen as usize);
+    }
+    rows
+}
