@@ -7,7 +7,7 @@ use numpy::{Element, PyArray2, PyReadonlyArray2};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use crate::threads::in_pool;
+use crate::threads::detached;
 use crate::{metric, to_python};
 
 type Found<'py> = (Bound<'py, PyArray2<f64>>, Bound<'py, PyArray2<i64>>);
@@ -63,7 +63,7 @@ fn build<F: Float + Element>(
     algorithm: Algorithm,
 ) -> PyResult<knn_index::Index<F>> {
     let (points, metric) = (view(array)?, metric::by_name(metric, p).map_err(to_python)?);
-    in_pool(array.py(), || knn_index::Index::with_algorithm(points, metric, algorithm))?
+    detached(array.py(), || knn_index::Index::with_algorithm(points, metric, algorithm))?
         .map_err(to_python)
 }
 
@@ -88,10 +88,7 @@ fn nearest<'py, F: Float + Element>(
             each(|neighbor: &Neighbor<F>| i64::from(neighbor.row)),
         ),
     );
-    // One query uses one thread, and handing it to another would take longer than answering it.
-    let alone = queries.len() == 1;
-    let search = || index.nearest_into(queries, k, sink);
-    if alone { py.detach(search) } else { in_pool(py, search)? }.map_err(to_python)?;
+    detached(py, || index.nearest_into(queries, k, sink))?.map_err(to_python)?;
     Ok(found)
 }
 

@@ -1,30 +1,35 @@
-//! Runs work on every core, without the GIL.
+//! Runs work without the GIL, on threads that exist in this process.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::process;
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-/// The pool, and the process that started it. Threads do not survive a fork, so a child that used
-/// its parent's pool would wait for ever.
-static POOL: Mutex<Option<(u32, Arc<ThreadPool>)>> = Mutex::new(None);
+/// The process that rayon's global pool belongs to. Threads do not survive a fork, so a child that
+/// used it would wait for ever.
+static FIRST_PROCESS: LazyLock<u32> = LazyLock::new(process::id);
 
-pub(crate) fn in_pool<R: Send>(py: Python<'_>, work: impl FnOnce() -> R + Send) -> PyResult<R> {
-    let pool = pool()?;
+/// A forked child's own pool, and which child that is.
+static CHILD_POOL: Mutex<Option<(u32, Arc<ThreadPool>)>> = Mutex::new(None);
+
+pub(crate) fn detached<R: Send>(py: Python<'_>, work: impl FnOnce() -> R + Send) -> PyResult<R> {
+    if *FIRST_PROCESS == process::id() {
+        return Ok(py.detach(work));
+    }
+    let pool = child_pool()?;
     Ok(py.detach(|| pool.install(work)))
 }
 
-fn pool() -> PyResult<Arc<ThreadPool>> {
-    let mut slot = POOL.lock().unwrap_or_else(PoisonError::into_inner);
-    match &*slot {
-        Some((owner, pool)) if *owner == std::process::id() => Ok(Arc::clone(pool)),
-        _ => {
-            let pool = ThreadPoolBuilder::new().build();
-            let pool = Arc::new(pool.map_err(|error| PyRuntimeError::new_err(error.to_string()))?);
-            // Dropping a parent's pool would signal threads that do not exist here.
-            std::mem::forget(slot.replace((std::process::id(), Arc::clone(&pool))));
-            Ok(pool)
-        }
+fn child_pool() -> PyResult<Arc<ThreadPool>> {
+    let mut slot = CHILD_POOL.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some((_, pool)) = slot.as_ref().filter(|(owner, _)| *owner == process::id()) {
+        return Ok(Arc::clone(pool));
     }
+    let pool = ThreadPoolBuilder::new().build();
+    let pool = Arc::new(pool.map_err(|error| PyRuntimeError::new_err(error.to_string()))?);
+    // Dropping an ancestor's pool would signal threads that do not exist here.
+    std::mem::forget(slot.replace((process::id(), Arc::clone(&pool))));
+    Ok(pool)
 }

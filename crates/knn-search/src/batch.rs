@@ -1,12 +1,11 @@
-//! Cuts a batch into parts, one thread a part, and takes each part from the user's queries to an
-//! engine and back.
+//! Cuts a batch into parts, which the calling thread and its helpers take in turn.
 
-use std::sync::Mutex;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use knn_metrics::internal::Space;
-use knn_metrics::{Float, Points, Result};
+use knn_metrics::{Error, Float, Points, Result};
 
-use crate::internal::{Engine, LeaveInPlace, Receiver, Scratch, embed_rows};
+use crate::internal::{Engine, Receiver};
+use crate::workspace::Workspace;
 use crate::{Neighbor, Sink};
 
 /// Caps the copy that a part makes of its queries when the metric transforms them.
@@ -18,44 +17,68 @@ pub(crate) fn run<F: Float>(
     k: usize,
     sink: impl Sink<F>,
 ) -> Result<()> {
+    let (len, columns) = (queries.len(), queries.dimension());
     let sizes = engine.part_sizes(k);
-    let most = sizes.most.min(PART_BYTES.div_ceil(queries.dimension() * size_of::<F>()));
-    let mut parts = queries.len().div_ceil(most);
-    if queries.len() >= 2 * sizes.fewest {
-        // The same number of parts for each thread, so that they finish together.
-        let even = parts.next_multiple_of(rayon::current_num_threads());
-        parts = parts.max(even.min(queries.len() / sizes.fewest));
-    }
-    Batch { engine, k, idle: Mutex::default() }.run(queries.values(), 0, parts, sink)
-}
+    let threads = match len / sizes.fewest {
+        0 | 1 => 1,
+        worthwhile => worthwhile.min(rayon::current_num_threads()),
+    };
+    let most = sizes.most.min(PART_BYTES.div_ceil(columns * size_of::<F>()));
+    // The same number of parts for each thread, so that they finish together.
+    let parts = len.div_ceil(most).next_multiple_of(threads).max(1);
+    let queue = Mutex::new(Queue { next: 0, part_len: len.div_ceil(parts), sink: Some(sink), error: None });
 
-struct Batch<'a, F: Float> {
-    engine: &'a dyn Engine<F>,
-    k: usize,
-    /// Workspaces that finished parts have left for the next.
-    idle: Mutex<Vec<Workspace<F>>>,
-}
-
-impl<F: Float> Batch<'_, F> {
-    fn run(&self, queries: &[F], first_row: usize, parts: usize, sink: impl Sink<F>) -> Result<()> {
-        let store = self.engine.store();
-        if parts <= 1 {
-            let idle = || self.idle.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
-            let mut workspace = idle().pop().unwrap_or_default();
-            workspace.answer(self.engine, queries, first_row, self.k, &mut ToSink(sink))?;
-            idle().push(workspace);
-            return Ok(());
+    let work = || {
+        let mut workspace = Workspace::default();
+        while let Some((first, sink)) = take_part(&queue) {
+            let part = &queries.values()[first * columns..][..sink.queries() * columns];
+            if let Err(error) = workspace.answer(engine, part, first, k, &mut ToSink(sink)) {
+                lock(&queue).fail(first, error);
+            }
         }
-        let columns = store.space().columns();
-        let middle = (queries.len() / columns) * (parts / 2) / parts;
-        let (first, rest) = queries.split_at(middle * columns);
-        let (first_sink, rest_sink) = sink.split_at(middle);
-        let (first, rest) = rayon::join(
-            || self.run(first, first_row, parts / 2, first_sink),
-            || self.run(rest, first_row + middle, parts - parts / 2, rest_sink),
-        );
-        first.and(rest)
+    };
+    if threads == 1 {
+        work();
+    } else {
+        // The caller works too. It is already running, where a helper may take a while to wake.
+        rayon::in_place_scope(|scope| {
+            (1..threads).for_each(|_| scope.spawn(|_| work()));
+            work();
+        });
     }
+    lock(&queue).error.take().map_or(Ok(()), |(_, error)| Err(error))
+}
+
+/// The queries that no thread has taken yet.
+struct Queue<S> {
+    next: usize,
+    part_len: usize,
+    sink: Option<S>,
+    /// The error of the earliest part that failed, and its first query.
+    error: Option<(usize, Error)>,
+}
+
+impl<S> Queue<S> {
+    fn fail(&mut self, first: usize, error: Error) {
+        self.sink = None;
+        if self.error.as_ref().is_none_or(|(earliest, _)| first < *earliest) {
+            self.error = Some((first, error));
+        }
+    }
+}
+
+fn lock<S>(queue: &Mutex<Queue<S>>) -> MutexGuard<'_, Queue<S>> {
+    queue.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The number of the next part's first query, and its sink.
+fn take_part<F, S: Sink<F>>(queue: &Mutex<Queue<S>>) -> Option<(usize, S)> {
+    let mut queue = lock(queue);
+    let sink = queue.sink.take().filter(|sink| sink.queries() > 0)?;
+    let (first, len) = (queue.next, queue.part_len.min(sink.queries()));
+    let (part, rest) = sink.split_at(len);
+    (queue.next, queue.sink) = (first + len, Some(rest));
+    Some((first, part))
 }
 
 struct ToSink<S>(S);
@@ -70,95 +93,3 @@ impl<F: Float, S: Sink<F>> Receiver<F> for ToSink<S> {
     }
 }
 
-/// What one thread needs to answer one part.
-#[derive(Default)]
-pub(crate) struct Workspace<F: Float> {
-    pub(crate) scratch: Scratch<F>,
-    embedded: Vec<F>,
-    /// The queries that have no place in the space.
-    outside: Vec<u32>,
-}
-
-impl<F: Float> Workspace<F> {
-    /// Leaves the answer to the user's `query` in `scratch.found`.
-    #[inline]
-    pub(crate) fn answer_one(
-        &mut self,
-        engine: &dyn Engine<F>,
-        space: &Space<F>,
-        query: &[F],
-        k: usize,
-    ) -> Result<()> {
-        if space.transforms() {
-            return self.answer(engine, query, 0, k, &mut LeaveInPlace);
-        }
-        space.check(query, 0)?;
-        engine.nearest_one(query, k, &mut self.scratch)
-    }
-
-    /// Answers the user's `queries`, which are rows from number `first_row` on.
-    fn answer(
-        &mut self,
-        engine: &dyn Engine<F>,
-        queries: &[F],
-        first_row: usize,
-        k: usize,
-        receiver: &mut dyn Receiver<F>,
-    ) -> Result<()> {
-        let store = engine.store();
-        let space = store.space();
-        space.check(queries, first_row)?;
-        if !space.transforms() {
-            return engine.nearest(queries, k, &mut self.scratch, receiver);
-        }
-        let count = queries.len() / space.columns();
-        self.embedded.resize(count * space.dimension(), F::ZERO);
-        self.outside.clear();
-        embed_rows(space, queries, first_row, &mut self.embedded, &mut self.outside)?;
-        self.outside.iter_mut().for_each(|row| *row -= first_row as u32);
-        if store.len() == 0 {
-            self.outside.splice(.., 0..count as u32);
-        }
-        for &query in &self.outside {
-            self.scratch.found.clear();
-            self.scratch.found.extend((0..k as u32).map(at_distance_one));
-            receiver.receive(query as usize, &mut self.scratch.found);
-        }
-        let inside = &self.embedded[..(count - self.outside.len()) * space.dimension()];
-        if inside.is_empty() {
-            return Ok(());
-        }
-        if self.outside.is_empty() && store.outside_rows().is_empty() {
-            return engine.nearest(inside, k, &mut self.scratch, receiver);
-        }
-        // Each outside query, less the outside queries before it: the inside query that it precedes.
-        self.outside.iter_mut().zip(0..).for_each(|(query, earlier)| *query -= earlier);
-        let mut receiver =
-            MergeOutside { receiver, k, rows: store.outside_rows(), skipped: &self.outside };
-        engine.nearest(inside, k.min(store.len()), &mut self.scratch, &mut receiver)
-    }
-}
-
-fn at_distance_one<F: Float>(row: u32) -> Neighbor<F> {
-    Neighbor { row, distance: F::ONE }
-}
-
-/// Puts back what cosine keeps from the engine: the all-zero points, and the all-zero queries.
-struct MergeOutside<'a, F> {
-    receiver: &'a mut dyn Receiver<F>,
-    k: usize,
-    rows: &'a [u32],
-    skipped: &'a [u32],
-}
-
-impl<F: Float> Receiver<F> for MergeOutside<'_, F> {
-    fn receive(&mut self, query: usize, neighbors: &mut Vec<Neighbor<F>>) {
-        if neighbors.get(self.k - 1).is_none_or(|last| last.distance >= F::ONE) {
-            neighbors.extend(self.rows.iter().copied().take(self.k).map(at_distance_one));
-            neighbors.sort_unstable_by_key(Neighbor::sort_key);
-            neighbors.truncate(self.k);
-        }
-        let skipped = self.skipped.partition_point(|&before| before as usize <= query);
-        self.receiver.receive(query + skipped, neighbors);
-    }
-}

@@ -6,6 +6,7 @@ pub mod internal;
 mod neighbors;
 mod search;
 mod sink;
+mod workspace;
 
 pub use neighbors::{Neighbor, Neighbors};
 pub use search::{QueryBuffer, Search};

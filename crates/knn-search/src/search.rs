@@ -4,7 +4,8 @@ use std::fmt;
 
 use knn_metrics::{Error, Float, IntoPoints, Result};
 
-use crate::batch::{self, Workspace};
+use crate::batch;
+use crate::workspace::Workspace;
 use crate::internal::{Engine, zeroed_vec};
 use crate::{Neighbor, Neighbors, RowSink, Sink};
 
