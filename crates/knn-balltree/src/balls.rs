@@ -4,7 +4,7 @@ use fearless_simd::Simd;
 use knn_metrics::internal::{Kernel, LANES, Lanes, Mask};
 use knn_metrics::{Float, Result, vectorized};
 use knn_search::internal::tree::{Bounds, Cell, NEVER_PRUNED, Node, largest};
-use knn_search::internal::{Array, Blocks, Query, TASK_VALUES};
+use knn_search::internal::{Array, Blocks, Query, TASK_VALUES, mean_of_rows};
 use rayon::prelude::*;
 
 /// The points whose mean stands for a ball's. More no longer make it smaller.
@@ -76,11 +76,7 @@ impl<F: Float> Bounds<F> for Balls<F> {
 #[inline(always)]
 fn place_centre<F: Float>(cell: &Cell<F>, centre: &mut [F]) {
     let stride = cell.len().div_ceil(SAMPLE);
-    let share = F::from_f64((cell.len().div_ceil(stride) as f64).recip());
-    centre.fill(F::ZERO);
-    for row in cell.rows(stride) {
-        centre.iter_mut().zip(row).for_each(|(sum, &value)| *sum += value * share);
-    }
+    mean_of_rows(cell.rows(stride), centre);
     let space = cell.space();
     if space.geometry().is_none() || space.kernel() == Some(Kernel::Mismatches) {
         let gap = |row: &[F]| row.iter().zip(&*centre).map(|(&a, &b)| (a - b).abs()).sum::<F>();

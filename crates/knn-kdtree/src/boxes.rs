@@ -44,7 +44,7 @@ impl<F: Float> Bounds<F> for Boxes<F> {
             || (vec![F::ZERO; dimension], vec![F::ZERO; dimension]),
             |(low, high), (ends, node)| {
                 vectorized!(simd => for lane in (0..node.len()).filter(|&lane| node.inner_child(lane).is_none()) {
-                    all.part(node.slots(lane)).extent(simd, usize::MAX, low, high);
+                    all.part(node.slots(lane)).extent(simd, low, high);
                     for (axis, (&low, &high)) in axes_mut(ends).iter_mut().zip(low.iter().zip(&*high)) {
                         (axis[0][lane], axis[1][lane]) = (low, high);
                     }

@@ -4,6 +4,7 @@ use fearless_simd::Simd;
 use knn_metrics::internal::LANES;
 use knn_metrics::{Float, Result};
 use knn_search::internal::tree::{Cell, Cut, Splitter, Workspace, count_less_and_equal, select};
+use knn_search::internal::RUN_SLOTS;
 use rand::RngExt;
 
 /// How a [`KdTree`](crate::KdTree) chooses the axis of each split.
@@ -11,7 +12,7 @@ use rand::RngExt;
 /// Every rule passes over an axis on which the points do not differ.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum SplitAxis {
-    /// The axis along which a sample of the points spreads widest.
+    /// The axis along which the points spread widest, by the mean gap in a sample of pairs.
     #[default]
     WidestSpread,
     /// Each axis in turn, by depth.
@@ -22,9 +23,6 @@ pub enum SplitAxis {
         seed: u64,
     },
 }
-
-/// The points whose spread stands for a cell's. More cost build time, and follow outliers.
-const SAMPLE: usize = 64;
 
 /// Below this depth splits are always even, which bounds the depth of any tree.
 const UNEVEN_DEPTH: usize = 64;
@@ -41,17 +39,14 @@ impl<F: Float> Splitter<F> for MedianSplit {
         simd: S,
         cell: &Cell<F>,
         depth: usize,
-        Workspace { keys, spare, points: [low, high] }: Workspace<F>,
+        Workspace { keys, spare, points: [low, spreads] }: Workspace<F>,
     ) -> Result<Option<Cut<F>>> {
-        let mut sample = SAMPLE;
-        let axis = loop {
-            cell.extent(simd, sample, low, high);
-            match self.choose_axis(cell, depth, low, high) {
-                Some(axis) => break axis,
-                None if sample >= cell.len() => return Ok(None),
-                None => sample = cell.len(),
-            }
-        };
+        cell.spreads(simd, spreads);
+        if spreads.iter().all(|&spread| spread == F::ZERO) {
+            cell.extent(simd, low, spreads);
+            spreads.iter_mut().zip(low).for_each(|(high, low)| *high -= *low);
+        }
+        let Some(axis) = self.choose_axis(cell, depth, spreads) else { return Ok(None) };
         cell.read_axis(axis, keys);
         let middle = self.middle(cell);
         let pivot = select(simd, keys, middle, spare);
@@ -70,37 +65,25 @@ impl<F: Float> Splitter<F> for MedianSplit {
 
 impl MedianSplit {
     #[inline(always)]
-    fn choose_axis<F: Float>(
-        &self,
-        cell: &Cell<F>,
-        depth: usize,
-        low: &[F],
-        high: &[F],
-    ) -> Option<usize> {
-        let axes = low.len();
+    fn choose_axis<F: Float>(&self, cell: &Cell<F>, depth: usize, spreads: &[F]) -> Option<usize> {
+        let axes = spreads.len();
         let first = match self.axis {
             SplitAxis::Cyclic => depth % axes,
             SplitAxis::Random { seed } => cell.rng(seed).random_range(0..axes),
             SplitAxis::WidestSpread => {
-                let spreads = low.iter().zip(high).map(|(&low, &high)| high - low).enumerate();
-                spreads
-                    .fold(
-                        (0, F::ZERO),
-                        |widest, this| if this.1 > widest.1 { this } else { widest },
-                    )
-                    .0
+                (0..axes).fold(0, |widest, axis| if spreads[axis] > spreads[widest] { axis } else { widest })
             }
         };
-        (first..axes).chain(0..first).find(|&axis| low[axis] < high[axis])
+        (first..axes).chain(0..first).find(|&axis| spreads[axis] > F::ZERO)
     }
 
-    /// The median's rank, moved to the nearest edge of a block so that leaves fill whole vectors.
+    /// The median's rank, moved to the nearest slot at which leaves fill whole vectors.
     #[inline(always)]
     fn middle<F: Float>(&self, cell: &Cell<F>) -> usize {
-        let unit = if cell.len() > 64 && self.leaf_size >= 64 { 64 } else { LANES };
+        let unit = 1 << self.leaf_size.min(RUN_SLOTS).ilog2();
         let edge = (cell.first_slot() + cell.len() / 2 + unit / 2) / unit * unit;
         match edge.saturating_sub(cell.first_slot()) {
-            rank if self.leaf_size >= LANES && (1..cell.len()).contains(&rank) => rank,
+            rank if (1..cell.len()).contains(&rank) => rank,
             _ => cell.len() / 2,
         }
     }

@@ -6,6 +6,7 @@ mod engine;
 mod memory;
 mod nearest;
 mod query;
+mod rows;
 mod scan;
 mod select;
 mod shortlist;
@@ -18,7 +19,9 @@ pub(crate) use embedded::embed_rows;
 pub(crate) use engine::LeaveInPlace;
 pub use engine::{Engine, PartSizes, Receiver, Scratch};
 pub use memory::{Array, zeroed_vec};
+pub use nearest::RUN_SLOTS;
 pub use query::Query;
+pub use rows::mean_of_rows;
 pub use scan::Scan;
 pub use store::Store;
 

@@ -22,6 +22,9 @@ const RANK_SORT: usize = 512;
 /// A scan measures this many blocks between looks at the limit.
 const RUN: usize = 4;
 
+/// The slots in such a run. Leaves are fastest at this size.
+pub const RUN_SLOTS: usize = RUN * LANES;
+
 /// The candidates that must gather before the limit is tightened again. Tightening costs as much
 /// as measuring a leaf or two: from 3 to 8 searches got a tenth faster, and beyond that no more.
 const SLOP: usize = 8;
@@ -70,7 +73,7 @@ impl<F: Float> Nearest<F> {
         while start < slots.end {
             let run = start..slots.end.min((start / LANES + RUN) * LANES);
             start = run.end;
-            let wanted = (u64::MAX >> (RUN * LANES - run.len())) << (run.start % LANES);
+            let wanted = (u64::MAX >> (RUN_SLOTS - run.len())) << (run.start % LANES);
             self.scan_run(simd, store, query, run.start / LANES, wanted);
         }
     }
@@ -109,7 +112,7 @@ impl<F: Float> Nearest<F> {
             return;
         }
         if whole {
-            prefetch(&store.rows[first_block * LANES..][..RUN * LANES]);
+            prefetch(&store.rows[first_block * LANES..][..RUN_SLOTS]);
         }
         self.candidates.push_run(simd, sums, self.limit, (first_block * LANES) as u32);
         self.review(simd, store);

@@ -6,6 +6,7 @@ use knn_metrics::{Float, Result, vectorized};
 use rayon::prelude::*;
 
 use super::coding::{Coding, Differences, Gate, Products, Rounding};
+use crate::internal::rows::{extent_of_rows, mean_of_rows};
 use crate::internal::{Array, Embedded};
 
 /// With more axes, a sum of byte products could overflow an `i32`.
@@ -26,20 +27,16 @@ pub(super) struct Frame<F> {
 impl<F: Float> Frame<F> {
     fn new(points: &Embedded<F>, kernel: Kernel) -> Self {
         let sample = typical_rows(points);
-        let mut low = sample[0].to_vec();
-        let mut high = low.clone();
-        for row in &sample {
-            for ((low, high), &value) in low.iter_mut().zip(&mut high).zip(*row) {
-                *low = if value < *low { value } else { *low };
-                *high = if value > *high { value } else { *high };
-            }
-        }
+        let (mut low, mut high) = (sample[0].to_vec(), sample[0].to_vec());
+        extent_of_rows(sample.iter().copied(), &mut low, &mut high);
         let width =
             low.iter().zip(&high).map(|(&low, &high)| (high - low).to_f64()).fold(0.0, f64::max);
         let gain = F::from_f64(255.0 / width);
         let gain = if gain <= F::MAX { gain } else { F::ONE };
         if kernel == Kernel::Squares {
-            return Self { origin: mean(&sample), gain };
+            let mut origin = low;
+            mean_of_rows(sample.into_iter(), &mut origin);
+            return Self { origin, gain };
         }
         // Narrower axes sit in the middle of the grid, a whole number of steps in.
         let margin =
@@ -77,14 +74,6 @@ fn typical_rows<'a, F: Float>(points: &'a Embedded<F>) -> Vec<&'a [F]> {
     let gaps: Vec<f64> = rows.iter().zip(rows.iter().cycle().skip(1)).map(gap).collect();
     let usual = *gaps.clone().select_nth_unstable_by(gaps.len() * 3 / 4, f64::total_cmp).1;
     rows.into_iter().zip(gaps).filter(|&(_, gap)| gap <= 4.0 * usual).map(|(row, _)| row).collect()
-}
-
-fn mean<F: Float>(rows: &[&[F]]) -> Vec<F> {
-    let mut sums = vec![0.0; rows[0].len()];
-    for row in rows {
-        sums.iter_mut().zip(*row).for_each(|(sum, value)| *sum += value.to_f64());
-    }
-    sums.into_iter().map(|sum| F::from_f64(sum / rows.len() as f64)).collect()
 }
 
 pub(super) struct Codes<F> {

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 
 use super::engine::first_of;
 use super::query::Failure;
-use super::{Blocks, Embedded, Engine, PartSizes, Query, Receiver, Scratch, Store, TASK_VALUES};
+use super::{Blocks, Embedded, Engine, PartSizes, Query, RUN_SLOTS, Receiver, Scratch, Store, TASK_VALUES};
 use codes::Codes;
 pub(crate) use filter::FilterScratch;
 
@@ -69,7 +69,7 @@ impl<F: Float> Scan<F> {
         let queries = queries.chunks_exact(store.space().dimension());
         let collectors = first_of(&mut scratch.collectors, queries.len());
         collectors.iter_mut().for_each(|nearest| nearest.reset(k));
-        let tile = TILE_BYTES.div_ceil(64 * store.space().dimension() * size_of::<F>()) * 64;
+        let tile = TILE_BYTES.div_ceil(RUN_SLOTS * store.space().dimension() * size_of::<F>()) * RUN_SLOTS;
         let mut failure = Failure::default();
         vectorized!(simd => {
             for start in (0..store.len()).step_by(tile) {

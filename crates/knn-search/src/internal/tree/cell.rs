@@ -9,6 +9,7 @@ use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 
 use crate::internal::Embedded;
+use crate::internal::rows::extent_of_rows;
 
 /// The points of one subtree, numbered from 0 in row order.
 pub struct Cell<'a, F: Float> {
@@ -54,7 +55,7 @@ impl<'a, F: Float> Cell<'a, F> {
 
     /// Every `stride`th point, fetched from where the user's rows lie.
     #[inline(always)]
-    pub fn rows(&self, stride: usize) -> impl Iterator<Item = &'a [F]> + use<'a, F> {
+    pub fn rows(&self, stride: usize) -> impl ExactSizeIterator<Item = &'a [F]> + use<'a, F> {
         let (points, positions) = (self.points, &self.positions[self.range.clone()]);
         positions.iter().step_by(stride).map(|&position| points.point(position as usize))
     }
@@ -72,29 +73,45 @@ impl<'a, F: Float> Cell<'a, F> {
         }
     }
 
-    /// Writes the box around an even sample of about `sample` points, or all if there are no more.
+    /// Writes how far apart a sample of pairs of points lie on each axis, in total.
     #[inline(always)]
-    pub fn extent<S: Simd>(&self, simd: S, sample: usize, low: &mut [F], high: &mut [F]) {
-        let stride = (self.len() / sample).max(1);
-        if self.columns.is_empty() || self.len() < LANES {
-            low.fill(F::INFINITY);
-            high.fill(-F::INFINITY);
-            for row in self.rows(stride) {
-                for ((low, high), &value) in low.iter_mut().zip(&mut *high).zip(row) {
-                    *low = if value < *low { value } else { *low };
-                    *high = if value > *high { value } else { *high };
-                }
+    pub fn spreads<S: Simd>(&self, simd: S, spreads: &mut [F]) {
+        // More pairs cost build time, and no longer give a better tree.
+        let blocks = (self.len() / (8 * LANES)).clamp(4, 16);
+        if self.columns.is_empty() || self.len() <= LANES {
+            let rows = || self.rows(self.len().div_ceil(blocks * LANES));
+            spreads.fill(F::ZERO);
+            for (a, b) in rows().zip(rows().skip(1)) {
+                spreads.iter_mut().zip(a.iter().zip(b)).for_each(|(sum, (&a, &b))| *sum += (a - b).abs());
             }
             return;
         }
+        let stride = (self.len() - LANES) / (blocks - 1);
+        for (column, spread) in self.columns.iter().zip(spreads) {
+            let values = &column[self.range.clone()];
+            let mut previous = Lanes::load(simd, &values[(blocks - 1) * stride..]);
+            let mut sums = Lanes::splat(simd, F::ZERO);
+            for block in 0..blocks {
+                let lanes = Lanes::load(simd, &values[block * stride..]);
+                (sums, previous) = (sums + (lanes - previous).abs(), lanes);
+            }
+            *spread = sums.reduce_sum();
+        }
+    }
+
+    /// Writes the box around the points.
+    #[inline(always)]
+    pub fn extent<S: Simd>(&self, simd: S, low: &mut [F], high: &mut [F]) {
+        if self.columns.is_empty() || self.len() < LANES {
+            return extent_of_rows(self.rows(1), low, high);
+        }
         for (column, (low, high)) in self.columns.iter().zip(low.iter_mut().zip(high)) {
             let values = &column[self.range.clone()];
-            let last = values.len() - LANES;
-            let mut lows = Lanes::load(simd, &values[last..]);
-            let (mut highs, mut start) = (lows, 0);
-            while start < last {
-                let lanes = Lanes::load(simd, &values[start..]);
-                (lows, highs, start) = (lows.min(lanes), highs.max(lanes), start + stride * LANES);
+            let mut lows = Lanes::load(simd, &values[values.len() - LANES..]);
+            let mut highs = lows;
+            for block in values.as_chunks::<LANES>().0 {
+                let lanes = Lanes::load(simd, block);
+                (lows, highs) = (lows.min(lanes), highs.max(lanes));
             }
             (*low, *high) = (lows.reduce_min(), highs.reduce_max());
         }

@@ -99,7 +99,7 @@ impl<F: Float, B: Bounds<F>> Engine<F> for Tree<F, B> {
 
     fn part_sizes(&self, k: usize) -> PartSizes {
         // With a few queries for each leaf, a part gets all that ordering can give.
-        let most = (self.store.len() / 8).clamp(256, 1 << 17);
+        let most = (self.store.len() / 4).clamp(256, 1 << 17);
         PartSizes { fewest: (4096 / (self.store.space().dimension() * (k + 4))).max(1), most }
     }
 

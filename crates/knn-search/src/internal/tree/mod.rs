@@ -15,7 +15,7 @@ use knn_metrics::internal::{Lanes, Mask};
 use knn_metrics::{Error, Float, Result};
 
 pub use super::select::{count_less_and_equal, largest, select};
-use super::{Embedded, Query, Store};
+use super::{Embedded, Query, RUN_SLOTS, Store};
 pub use cell::Cell;
 pub(crate) use engine::TreeScratch;
 pub use node::Node;
@@ -32,10 +32,7 @@ pub struct Limits {
 
 impl Default for Limits {
     fn default() -> Self {
-        Self {
-            leaf_size: std::env::var("LEAF").map_or(64, |v| v.parse().unwrap()),
-            max_depth: usize::MAX,
-        }
+        Self { leaf_size: RUN_SLOTS, max_depth: usize::MAX }
     }
 }
 
