@@ -4,8 +4,10 @@ use std::ops::{Deref, DerefMut};
 
 use bytemuck::{Pod, Zeroable};
 use knn_metrics::{Error, Result};
+use memmap2::MmapMut;
 
 const CACHE_LINE: usize = 64;
+const HUGE_PAGE: usize = 2 << 20;
 
 /// `rows * width` zeros, or an error if they do not fit.
 pub fn zeroed_vec<T: Zeroable>(rows: usize, width: usize) -> Result<Vec<T>> {
@@ -22,7 +24,6 @@ pub fn zeroed_vec<T: Zeroable>(rows: usize, width: usize) -> Result<Vec<T>> {
 #[cfg(target_os = "linux")]
 #[allow(unsafe_code)]
 fn prefer_huge_pages<T>(values: &mut [T]) {
-    const HUGE_PAGE: usize = 2 << 20;
     let start = values.as_mut_ptr().cast::<u8>();
     let skip = start.addr().next_multiple_of(HUGE_PAGE) - start.addr();
     let whole = size_of_val(values).saturating_sub(skip) / HUGE_PAGE * HUGE_PAGE;
@@ -64,4 +65,19 @@ impl<T> DerefMut for Array<T> {
     fn deref_mut(&mut self) -> &mut [T] {
         &mut self.padded[self.start..]
     }
+}
+
+/// Runs `work` on `len` zeros that start on a cache line, and are freed straight afterwards.
+pub(crate) fn with_temporary<T: Pod, R>(len: usize, work: impl FnOnce(&mut [T]) -> Result<R>) -> Result<R> {
+    let bytes = len * size_of::<T>();
+    // One huge page is ready in the time that 32 small ones take, and any excess is soon given back.
+    if bytes < HUGE_PAGE / 8 {
+        return work(&mut Array::zeroed(len, 1)?);
+    }
+    let mut pages = MmapMut::map_anon(bytes.next_multiple_of(HUGE_PAGE) + HUGE_PAGE)
+        .or(Err(Error::OutOfMemory { bytes: bytes as u128 }))?;
+    #[cfg(target_os = "linux")]
+    prefer_huge_pages(&mut pages);
+    let start = pages.as_ptr().addr().wrapping_neg() % HUGE_PAGE;
+    work(bytemuck::cast_slice_mut(&mut pages[start..][..bytes]))
 }

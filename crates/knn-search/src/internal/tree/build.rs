@@ -4,87 +4,54 @@ use std::ops::Range;
 
 use fearless_simd::Simd;
 use knn_metrics::internal::LANES;
-use knn_metrics::{Float, Result, vectorized};
+use knn_metrics::{Error, Float, Result, vectorized};
 use rayon::prelude::*;
 
-use super::node::Leaf;
+use super::node::{Leaf, assemble};
 use super::partition::{mark_left, partition};
-use super::{Cell, Limits, Splitter, Workspace};
-use crate::internal::{Array, Blocks, Embedded, Store, TASK_VALUES, zeroed_vec};
+use super::{Bounds, Cell, Limits, Splitter, Tree, Workspace};
+use crate::internal::memory::with_temporary;
+use crate::internal::{Blocks, Embedded, Store, TASK_VALUES, zeroed_vec};
 
-/// The points while they are being put in tree order.
-pub(super) struct Table<'a, F: Float> {
-    points: &'a Embedded<'a, F>,
-    /// Narrow points axis by axis, which makes every step of a split a vector operation.
-    columns: Array<F>,
-    /// Where each slot's point lies in `points`.
-    positions: Vec<u32>,
-}
-
-impl<'a, F: Float> Table<'a, F> {
-    pub(super) fn new(points: &'a Embedded<'a, F>) -> Result<Self> {
-        let space = points.space();
-        let carried = Blocks::<F>::axis_kernel(space.kernel(), space.dimension())
-            .map_or(0, |_| space.dimension());
-        let columns = Array::zeroed(points.len().next_multiple_of(LANES), carried)?;
-        let mut table = Self { points, columns, positions: zeroed_vec(points.len(), 1)? };
-        table.run().fill(points);
-        Ok(table)
-    }
-
-    fn run(&mut self) -> Run<'_, F> {
-        let len = self.positions.len();
-        let columns = self.columns.chunks_exact_mut(len.next_multiple_of(LANES).max(1));
-        let columns = columns.map(|column| &mut column[..len]).collect();
-        Run { columns, positions: &mut self.positions, base: 0 }
-    }
-
-    pub(super) fn split(
-        &mut self,
-        limits: Limits,
-        splitter: &impl Splitter<F>,
-    ) -> Result<Vec<Leaf>> {
-        let (points, len) = (self.points, self.positions.len());
-        let mut scratch = Array::zeroed(len, 2)?;
-        let builder = Builder { points, limits, splitter };
-        builder.grow(self.run(), &mut scratch, 0)
-    }
-
-    pub(super) fn with_all<R>(&mut self, action: impl FnOnce(&Cell<F>) -> R) -> R {
-        let points = self.points;
-        let run = self.run();
-        action(&run.cell(points, 0..points.len()))
-    }
-
-    pub(super) fn into_store(mut self) -> Result<Store<F>> {
-        let points = self.points;
-        let mut blocks = Blocks::zeroed(points.space(), points.len())?;
-        let (task_blocks, run) = (blocks.task_blocks(), self.run());
-        blocks.par_iter_mut().enumerate().with_min_len(task_blocks).for_each(
-            |(number, mut block)| {
-                let first = number * LANES;
-                for (axis, column) in run.columns.iter().enumerate() {
-                    block.set_axis(axis, &column[first..]);
-                }
-                if run.columns.is_empty() {
-                    for (lane, &position) in run.positions[first..].iter().take(LANES).enumerate() {
-                        block.set_point(lane, points.point(position as usize));
-                    }
-                }
-            },
-        );
-        Ok(Store::new(points, blocks, self.positions))
+impl<F: Float, B: Bounds<F>> Tree<F, B> {
+    pub fn build(points: &Embedded<F>, limits: Limits, splitter: &impl Splitter<F>) -> Result<Self> {
+        if limits.leaf_size == 0 {
+            return Err(Error::parameter("leaf_size", 0, "at least 1"));
+        }
+        let (len, dimension) = (points.len(), points.space().dimension());
+        // Narrow points travel axis by axis, which makes every step of a split a vector operation.
+        let carried = Blocks::<F>::axis_kernel(points.space().kernel(), dimension).map_or(0, |_| dimension);
+        let stride = (len + 1).next_multiple_of(LANES);
+        let mut positions = zeroed_vec(len, 1)?;
+        with_temporary((carried + 2) * stride, |memory| {
+            let (columns, scratch) = memory.split_at_mut(carried * stride);
+            let columns = columns.chunks_exact_mut(stride).map(|column| &mut column[..len]).collect();
+            let mut all = Run { columns, positions: &mut positions, base: 0 };
+            all.reborrow().fill(points);
+            let leaves = Builder { points, limits, splitter }.grow(all.reborrow(), scratch, 0)?;
+            let depth = leaves.iter().map(|leaf| leaf.depth as usize).max().unwrap_or(0);
+            let nodes = assemble(&leaves);
+            let bounds = B::new(&nodes, &all.cell(points, 0..len))?;
+            let blocks = all.to_blocks(points)?;
+            Ok(Self { store: Store::new(points, blocks, positions), nodes, bounds, depth })
+        })
     }
 }
 
-/// Consecutive slots of the table, from `base` on, that one task owns.
+/// Consecutive slots, from `base` on, while their points are being put in tree order.
 struct Run<'a, F> {
     columns: Vec<&'a mut [F]>,
+    /// Where each slot's point lies among the embedded points.
     positions: &'a mut [u32],
     base: usize,
 }
 
 impl<F: Float> Run<'_, F> {
+    fn reborrow(&mut self) -> Run<'_, F> {
+        let columns = self.columns.iter_mut().map(|column| &mut **column).collect();
+        Run { columns, positions: self.positions, base: self.base }
+    }
+
     fn split_at(self, middle: usize) -> (Self, Self) {
         let columns = self.columns.into_iter().map(|column| column.split_at_mut(middle));
         let (left_columns, right_columns) = columns.unzip();
@@ -108,6 +75,24 @@ impl<F: Float> Run<'_, F> {
             column.iter_mut().zip(rows.chunks_exact(dimension)).for_each(|(x, row)| *x = row[axis]);
         }
         self.positions.iter_mut().zip(self.base..).for_each(|(out, at)| *out = at as u32);
+    }
+
+    /// Copies the points out, in tree order.
+    fn to_blocks(&self, points: &Embedded<F>) -> Result<Blocks<F>> {
+        let mut blocks = Blocks::zeroed(points.space(), self.positions.len())?;
+        let task_blocks = blocks.task_blocks();
+        blocks.par_iter_mut().enumerate().with_min_len(task_blocks).for_each(|(number, mut block)| {
+            let first = number * LANES;
+            for (axis, column) in self.columns.iter().enumerate() {
+                block.set_axis(axis, &column[first..]);
+            }
+            if self.columns.is_empty() {
+                for (lane, &position) in self.positions[first..].iter().take(LANES).enumerate() {
+                    block.set_point(lane, points.point(position as usize));
+                }
+            }
+        });
+        Ok(blocks)
     }
 
     #[inline(always)]

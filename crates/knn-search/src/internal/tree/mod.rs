@@ -12,10 +12,10 @@ mod walk;
 
 use fearless_simd::Simd;
 use knn_metrics::internal::{Lanes, Mask};
-use knn_metrics::{Error, Float, Result};
+use knn_metrics::{Float, Result};
 
 pub use super::select::{count_less_and_equal, largest, select};
-use super::{Embedded, Query, RUN_SLOTS, Store};
+use super::{Query, RUN_SLOTS, Store};
 pub use cell::Cell;
 pub(crate) use engine::TreeScratch;
 pub use node::Node;
@@ -97,22 +97,6 @@ pub struct Tree<F: Float, B> {
 }
 
 impl<F: Float, B: Bounds<F>> Tree<F, B> {
-    pub fn build(
-        points: &Embedded<F>,
-        limits: Limits,
-        splitter: &impl Splitter<F>,
-    ) -> Result<Self> {
-        if limits.leaf_size == 0 {
-            return Err(Error::parameter("leaf_size", 0, "at least 1"));
-        }
-        let mut table = build::Table::new(points)?;
-        let leaves = table.split(limits, splitter)?;
-        let depth = leaves.iter().map(|leaf| leaf.depth as usize).max().unwrap_or(0);
-        let nodes = node::assemble(&leaves);
-        let bounds = table.with_all(|all| B::new(&nodes, all))?;
-        Ok(Self { store: table.into_store()?, nodes, bounds, depth })
-    }
-
     /// The most binary splits above any leaf.
     pub fn depth(&self) -> usize {
         self.depth
