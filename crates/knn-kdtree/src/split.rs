@@ -3,8 +3,8 @@
 use fearless_simd::Simd;
 use knn_metrics::internal::LANES;
 use knn_metrics::{Float, Result};
-use knn_search::internal::tree::{Cell, Cut, Splitter, Workspace, count_less_and_equal, select};
 use knn_search::internal::RUN_SLOTS;
+use knn_search::internal::tree::{Cell, Cut, Splitter, Workspace, count_less_and_equal, select};
 use rand::RngExt;
 
 /// How a [`KdTree`](crate::KdTree) chooses the axis of each split.
@@ -71,7 +71,10 @@ impl MedianSplit {
             SplitAxis::Cyclic => depth % axes,
             SplitAxis::Random { seed } => cell.rng(seed).random_range(0..axes),
             SplitAxis::WidestSpread => {
-                (0..axes).fold(0, |widest, axis| if spreads[axis] > spreads[widest] { axis } else { widest })
+                (0..axes).fold(
+                    0,
+                    |widest, axis| if spreads[axis] > spreads[widest] { axis } else { widest },
+                )
             }
         };
         (first..axes).chain(0..first).find(|&axis| spreads[axis] > F::ZERO)

@@ -26,7 +26,8 @@ pub(crate) fn run<F: Float>(
     let most = sizes.most.min(PART_BYTES.div_ceil(columns * size_of::<F>()));
     // The same number of parts for each thread, so that they finish together.
     let parts = len.div_ceil(most).next_multiple_of(threads).max(1);
-    let queue = Mutex::new(Queue { next: 0, part_len: len.div_ceil(parts), sink: Some(sink), error: None });
+    let queue =
+        Mutex::new(Queue { next: 0, part_len: len.div_ceil(parts), sink: Some(sink), error: None });
 
     let work = || {
         let mut workspace = Workspace::default();
@@ -92,4 +93,3 @@ impl<F: Float, S: Sink<F>> Receiver<F> for ToSink<S> {
         self.0.prefetch(query);
     }
 }
-

@@ -5,8 +5,8 @@ use std::fmt;
 use knn_metrics::{Error, Float, IntoPoints, Result};
 
 use crate::batch;
-use crate::workspace::Workspace;
 use crate::internal::{Engine, zeroed_vec};
+use crate::workspace::Workspace;
 use crate::{Neighbor, Neighbors, RowSink, Sink};
 
 /// Exact nearest-neighbour search.

@@ -20,13 +20,14 @@ pub fn first_lanes(count: usize) -> Mask {
     (1 << count.min(LANES)) - 1
 }
 
-/// The lanes that a mask selects, in ascending order.
+/// The places of the bits that are set, in ascending order.
 #[inline(always)]
-pub fn set_lanes(mut mask: Mask) -> impl Iterator<Item = usize> {
+pub fn set_bits(bits: impl Into<u64>) -> impl Iterator<Item = usize> {
+    let mut bits = bits.into();
     std::iter::from_fn(move || {
-        let lane = (mask != 0).then_some(mask.trailing_zeros() as usize % LANES);
-        mask &= mask.wrapping_sub(1);
-        lane
+        let place = (bits != 0).then_some(bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        place
     })
 }
 

@@ -68,7 +68,10 @@ impl<T> DerefMut for Array<T> {
 }
 
 /// Runs `work` on `len` zeros that start on a cache line, and are freed straight afterwards.
-pub(crate) fn with_temporary<T: Pod, R>(len: usize, work: impl FnOnce(&mut [T]) -> Result<R>) -> Result<R> {
+pub(crate) fn with_temporary<T: Pod, R>(
+    len: usize,
+    work: impl FnOnce(&mut [T]) -> Result<R>,
+) -> Result<R> {
     let bytes = len * size_of::<T>();
     // One huge page is ready in the time that 32 small ones take, and any excess is soon given back.
     if bytes < HUGE_PAGE / 8 {

@@ -80,7 +80,7 @@ impl<F: Float> Nearest<F> {
 
     /// Measures the points that `wanted` selects, of the [`RUN`] blocks from `first_block` on.
     #[inline(always)]
-    pub(crate) fn scan_run<S: Simd>(
+    fn scan_run<S: Simd>(
         &mut self,
         simd: S,
         store: &Store<F>,
@@ -116,6 +116,44 @@ impl<F: Float> Nearest<F> {
         }
         self.candidates.push_run(simd, sums, self.limit, (first_block * LANES) as u32);
         self.review(simd, store);
+    }
+
+    /// [`Nearest::scan_run`], compiled apart from a caller that seldom needs it.
+    #[inline(never)]
+    pub(crate) fn scan_run_apart<S: Simd>(
+        &mut self,
+        simd: S,
+        store: &Store<F>,
+        query: Query<F>,
+        first_block: usize,
+        wanted: u64,
+    ) {
+        simd.vectorize(
+            #[inline(always)]
+            || self.scan_run(simd, store, query, first_block, wanted),
+        );
+    }
+
+    /// Measures points that lie scattered over the store.
+    #[inline(always)]
+    pub(crate) fn scan_slots<S: Simd>(
+        &mut self,
+        simd: S,
+        store: &Store<F>,
+        query: Query<F>,
+        slots: &[u32],
+    ) {
+        for slots in slots.chunks(2 * LANES) {
+            slots.iter().for_each(|&slot| store.blocks.prefetch(slot as usize));
+            self.candidates.reserve(slots.len());
+            for &slot in slots {
+                let (block, lane) = (slot as usize / LANES, slot as usize % LANES);
+                let block = store.blocks.block(block, query.point.len());
+                let sum = query.measure_one(simd, block, lane, self.limit);
+                self.candidates.push_if(sum <= self.limit, sum, slot);
+            }
+            self.review(simd, store);
+        }
     }
 
     /// Sets a first limit before anything is stored. The k-th least of a few of the sums, chosen

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use fearless_simd::Simd;
 use knn_metrics::internal::{
-    Fold, Kernel, LANES, Lanes, Mask, Space, first_lanes, fold_columns, fold_rows, set_lanes,
+    Fold, Kernel, LANES, Lanes, Mask, Space, first_lanes, fold_columns, fold_rows, set_bits,
 };
 use knn_metrics::{Error, Float, Result, with_fold};
 
@@ -55,6 +55,18 @@ impl<'a, F: Float> Query<'a, F> {
         Lanes::load(simd, &sums)
     }
 
+    /// [`Query::measure`] for one point.
+    #[inline(always)]
+    pub(crate) fn measure_one<S: Simd>(self, simd: S, block: &[F], lane: usize, limit: F) -> F {
+        match self.kernel {
+            Some(kernel) if self.axis_kernel().is_none() => {
+                let row = &block[lane * self.point.len()..][..self.point.len()];
+                with_fold!(kernel, K => fold_rows::<K, S, F, 1>(simd, self.point, [row])[0])
+            }
+            _ => self.measure(simd, block, 1 << lane, limit).to_array()[lane],
+        }
+    }
+
     /// [`Query::measure`] for every point of `N` blocks.
     #[inline(always)]
     pub(crate) fn measure_run<S: Simd, const N: usize>(
@@ -89,7 +101,7 @@ impl<'a, F: Float> Query<'a, F> {
                 || with_fold!(kernel, K => fold_wanted::<K, S, F>(simd, point, block, wanted, sums)),
             );
         }
-        for lane in set_lanes(wanted).take_while(|_| failure.0.get().is_none()) {
+        for lane in set_bits(wanted).take_while(|_| failure.0.get().is_none()) {
             match space.opaque_sum(point, &block[lane * point.len()..][..point.len()], limit) {
                 Ok(sum) => sums[lane] = sum,
                 Err(error) => drop(failure.0.set(error)),
@@ -107,7 +119,7 @@ fn fold_wanted<K: Fold, S: Simd, F: Float>(
     sums: &mut [F; LANES],
 ) {
     let row = |lane: usize| &block[lane * query.len()..][..query.len()];
-    let mut lanes = set_lanes(wanted);
+    let mut lanes = set_bits(wanted);
     for _ in 0..wanted.count_ones() / 4 {
         let four = [(); 4].map(|()| lanes.next().unwrap_or_default());
         let rows = [row(four[0]), row(four[1]), row(four[2]), row(four[3])];

@@ -4,7 +4,11 @@ use knn_metrics::Float;
 
 /// Writes the box around `rows`.
 #[inline(always)]
-pub(crate) fn extent_of_rows<'a, F: Float>(rows: impl Iterator<Item = &'a [F]>, low: &mut [F], high: &mut [F]) {
+pub(crate) fn extent_of_rows<'a, F: Float>(
+    rows: impl Iterator<Item = &'a [F]>,
+    low: &mut [F],
+    high: &mut [F],
+) {
     low.fill(F::INFINITY);
     high.fill(-F::INFINITY);
     for row in rows {

@@ -5,15 +5,13 @@ use knn_metrics::internal::{Kernel, LANES};
 use knn_metrics::{Float, Result, vectorized};
 use rayon::prelude::*;
 
-use super::coding::{Coding, Differences, Gate, Products, Rounding};
+use super::coding::{BlockRounding, Coding, Differences, Gate, Products};
+use super::panel::PANEL_BLOCKS;
 use crate::internal::rows::{extent_of_rows, mean_of_rows};
 use crate::internal::{Array, Embedded};
 
 /// With more axes, a sum of byte products could overflow an `i32`.
 pub(super) const MAX_DIMENSION: usize = 1 << 16;
-
-/// The filter reads this many blocks at a time, so the codes are padded to a multiple.
-pub(super) const PANEL_BLOCKS: usize = 4;
 
 /// Enough rows to place the frame. A poor frame costs only speed.
 const SAMPLE: usize = 256;
@@ -25,7 +23,7 @@ pub(super) struct Frame<F> {
 }
 
 impl<F: Float> Frame<F> {
-    fn new(points: &Embedded<F>, kernel: Kernel) -> Self {
+    fn new(points: &Embedded<F>) -> Self {
         let sample = typical_rows(points);
         let (mut low, mut high) = (sample[0].to_vec(), sample[0].to_vec());
         extent_of_rows(sample.iter().copied(), &mut low, &mut high);
@@ -33,7 +31,7 @@ impl<F: Float> Frame<F> {
             low.iter().zip(&high).map(|(&low, &high)| (high - low).to_f64()).fold(0.0, f64::max);
         let gain = F::from_f64(255.0 / width);
         let gain = if gain <= F::MAX { gain } else { F::ONE };
-        if kernel == Kernel::Squares {
+        if points.space().kernel() == Some(Kernel::Squares) {
             let mut origin = low;
             mean_of_rows(sample.into_iter(), &mut origin);
             return Self { origin, gain };
@@ -77,14 +75,12 @@ fn typical_rows<'a, F: Float>(points: &'a Embedded<F>) -> Vec<&'a [F]> {
 }
 
 pub(super) struct Codes<F> {
-    pub(super) kernel: Kernel,
     pub(super) frame: Frame<F>,
     /// The words in each point's code.
     pub(super) words: usize,
     /// Strips of `words` vectors. A vector holds one word of each of the strip's points.
-    pub(super) bytes: Array<u8>,
-    /// The errors, steps and squares of each block.
-    roundings: Array<f32>,
+    bytes: Array<u8>,
+    roundings: Vec<BlockRounding>,
 }
 
 impl<F: Float> Codes<F> {
@@ -94,25 +90,24 @@ impl<F: Float> Codes<F> {
         blocks: impl IndexedParallelIterator<Item = &'a [F]>,
     ) -> Result<Self> {
         match points.space().kernel() {
-            Some(Kernel::Squares) => Self::with::<Products>(points, Kernel::Squares, blocks),
-            _ => Self::with::<Differences>(points, Kernel::Absolutes, blocks),
+            Some(Kernel::Squares) => Self::with::<Products>(points, blocks),
+            _ => Self::with::<Differences>(points, blocks),
         }
     }
 
     fn with<'a, C: Coding>(
         points: &Embedded<F>,
-        kernel: Kernel,
         blocks: impl IndexedParallelIterator<Item = &'a [F]>,
     ) -> Result<Self> {
         let dimension = points.space().dimension();
-        let frame = Frame::new(points, kernel);
+        let frame = Frame::new(points);
         let words = dimension.div_ceil(size_of::<C::Word>());
         let block_bytes = C::STRIPS * words * 64;
         let count = blocks.len().next_multiple_of(PANEL_BLOCKS);
         let mut bytes = Array::zeroed(count, block_bytes)?;
-        let mut roundings = Array::zeroed(count, 3 * LANES)?;
+        let mut roundings = vec![BlockRounding::default(); count];
         let padded = dimension.next_multiple_of(LANES);
-        let outputs = bytes.par_chunks_mut(block_bytes).zip(roundings.par_chunks_mut(3 * LANES));
+        let outputs = bytes.par_chunks_mut(block_bytes).zip(&mut roundings);
         blocks.zip(outputs).for_each_init(
             || (vec![0.0; padded], vec![0_u64; padded / 8]),
             |(values, code), (rows, (bytes, roundings))| {
@@ -125,18 +120,22 @@ impl<F: Float> Codes<F> {
                     for (vector, &word) in strip.chunks_exact_mut(per_vector).zip(code) {
                         vector[lane / C::STRIPS % per_vector] = word;
                     }
-                    let Rounding { error, step, square } = gate.rounding;
-                    (roundings[lane], roundings[LANES + lane], roundings[2 * LANES + lane]) = (error, step, square);
+                    roundings.set(lane, gate.rounding);
                 });
             },
         );
-        Ok(Self { kernel, frame, words, bytes, roundings })
+        Ok(Self { frame, words, bytes, roundings })
     }
 
     #[inline(always)]
-    pub(super) fn roundings(&self, block: usize) -> Rounding<&[f32; LANES]> {
-        let rows = self.roundings[block * 3 * LANES..][..3 * LANES].as_chunks().0;
-        Rounding { error: &rows[0], step: &rows[1], square: &rows[2] }
+    pub(super) fn strips(&self, first: usize, count: usize) -> &[[u8; 64]] {
+        &self.bytes.as_chunks().0[first * self.words..][..count * self.words]
+    }
+
+    /// The roundings of the panel that starts at `first_block`.
+    #[inline(always)]
+    pub(super) fn roundings(&self, first_block: usize) -> &[BlockRounding] {
+        &self.roundings[first_block..][..PANEL_BLOCKS]
     }
 
     pub(super) fn memory_bytes(&self) -> usize {

@@ -25,6 +25,31 @@ pub(super) struct Rounding<T> {
     pub(super) square: T,
 }
 
+/// The roundings of a block, in memory.
+pub(super) type BlockRounding = Rounding<[f32; LANES]>;
+
+impl BlockRounding {
+    #[inline(always)]
+    pub(super) fn load<S: Simd>(&self, simd: S) -> Rounding<f32x16<S>> {
+        Rounding {
+            error: self.error.simd_into(simd),
+            step: self.step.simd_into(simd),
+            square: self.square.simd_into(simd),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn get(&self, lane: usize) -> Rounding<f32> {
+        Rounding { error: self.error[lane], step: self.step[lane], square: self.square[lane] }
+    }
+
+    #[inline(always)]
+    pub(super) fn set(&mut self, lane: usize, point: Rounding<f32>) {
+        (self.error[lane], self.step[lane], self.square[lane]) =
+            (point.error, point.step, point.square);
+    }
+}
+
 /// A query's side of the test that a point must pass.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Gate {
@@ -32,7 +57,31 @@ pub(super) struct Gate {
     pub(super) bias: i32,
     pub(super) rounding: Rounding<f32>,
     /// A point matters only if its estimate, less its own error, is within this.
-    pub(super) reach: f32,
+    reach: f32,
+    /// `-2 reach`, `-2 step` and `reach² - square`, which the test of products needs.
+    terms: [f32; 3],
+}
+
+impl Gate {
+    /// A gate that every point passes.
+    #[inline(always)]
+    fn open(bias: i32, rounding: Rounding<f32>) -> Self {
+        let terms = [f32::NEG_INFINITY, -2.0 * rounding.step, f32::INFINITY];
+        Self { bias, rounding, reach: f32::INFINITY, terms }
+    }
+
+    #[inline(always)]
+    pub(super) fn reach(&self) -> f32 {
+        self.reach
+    }
+
+    #[inline(always)]
+    pub(super) fn narrow(&mut self, reach: f32) {
+        if reach < self.reach {
+            self.reach = reach;
+            (self.terms[0], self.terms[2]) = (-2.0 * reach, reach * reach - self.rounding.square);
+        }
+    }
 }
 
 pub(super) trait Coding {
@@ -48,11 +97,11 @@ pub(super) trait Coding {
 
     fn accumulate<S: Simd>(sums: i32x16<S>, points: u8x64<S>, query: u8x64<S>) -> i32x16<S>;
 
-    /// One sum for each point of a block, from the sums of its strips.
-    fn merge<S: Simd>(strips: &[i32x16<S>]) -> f32x16<S>;
+    /// One sum for each point of a block, from the sums of its first and last strip.
+    fn merge<S: Simd>(first: i32x16<S>, last: i32x16<S>) -> f32x16<S>;
 
     /// The points that may be within the gate's reach.
-    fn passes<S: Simd>(sums: f32x16<S>, points: Rounding<f32x16<S>>, gate: &Gate) -> u64;
+    fn passes<S: Simd>(sums: f32x16<S>, points: Rounding<f32x16<S>>, gate: &Gate) -> u16;
 
     fn estimate(sum: f32, point: Rounding<f32>, query: Rounding<f32>) -> f32;
 }
@@ -91,7 +140,7 @@ impl Coding for Products {
         if largest > LARGEST_VALUE {
             bytes.fill(shift as u8);
             let rounding = Rounding { error: f32::INFINITY, step: 0.0, square: 0.0 };
-            return Gate { rounding, ..Gate::default() };
+            return Gate::open(0, rounding);
         }
         let (step, units) = (largest / top, top / largest);
         let (mut total, mut residue, mut squares) = (zero, zero, i32x16::splat(simd, 0));
@@ -109,7 +158,7 @@ impl Coding for Products {
         let error =
             (residue.reduce_sum().sqrt() + cancellation) * inflation(values.len()) + LEAST_ERROR;
         let bias = -(SHIFT as i32) * total.reduce_sum() as i32;
-        Gate { bias, rounding: Rounding { error, step, square }, reach: f32::INFINITY }
+        Gate::open(bias, Rounding { error, step, square })
     }
 
     #[inline(always)]
@@ -123,16 +172,17 @@ impl Coding for Products {
     }
 
     #[inline(always)]
-    fn merge<S: Simd>(strips: &[i32x16<S>]) -> f32x16<S> {
-        strips[0].to_float()
+    fn merge<S: Simd>(only: i32x16<S>, _: i32x16<S>) -> f32x16<S> {
+        only.to_float()
     }
 
     #[inline(always)]
-    fn passes<S: Simd>(sums: f32x16<S>, points: Rounding<f32x16<S>>, gate: &Gate) -> u64 {
+    fn passes<S: Simd>(sums: f32x16<S>, points: Rounding<f32x16<S>>, gate: &Gate) -> u16 {
         // estimate² ≤ (reach + error)², with the terms that concern only the query on the right.
-        let own = points.error.mul_add(-points.error - 2.0 * gate.reach, points.square);
-        let left = (sums * points.step).mul_add(-2.0 * gate.rounding.step, own);
-        left.simd_le(gate.reach * gate.reach - gate.rounding.square).to_bitmask()
+        let [per_error, per_product, right] = gate.terms;
+        let own = points.error.mul_add(-points.error, points.square);
+        let left = (sums * points.step).mul_add(per_product, points.error.mul_add(per_error, own));
+        left.simd_le(right).to_bitmask() as u16
     }
 
     #[inline(always)]
@@ -161,7 +211,7 @@ impl Coding for Differences {
         let scaling = values.len() as f32 * (4.0 * 255.0 * f32::EPSILON);
         let error = (residue.reduce_sum() + scaling) * inflation(values.len());
         let rounding = Rounding { error, step: 1.0, square: 0.0 };
-        Gate { bias: 0, rounding, reach: f32::INFINITY }
+        Gate::open(0, rounding)
     }
 
     #[inline(always)]
@@ -175,14 +225,14 @@ impl Coding for Differences {
     }
 
     #[inline(always)]
-    fn merge<S: Simd>(strips: &[i32x16<S>]) -> f32x16<S> {
-        // The first strip holds the even points and the second the odd, each in every other lane.
-        (strips[0] | (strips[1].bitcast::<u64x8<S>>() << 32).bitcast::<i32x16<S>>()).to_float()
+    fn merge<S: Simd>(even: i32x16<S>, odd: i32x16<S>) -> f32x16<S> {
+        // Each strip leaves its sums in every other lane.
+        (even | (odd.bitcast::<u64x8<S>>() << 32).bitcast::<i32x16<S>>()).to_float()
     }
 
     #[inline(always)]
-    fn passes<S: Simd>(sums: f32x16<S>, points: Rounding<f32x16<S>>, gate: &Gate) -> u64 {
-        (sums - points.error).simd_le(gate.reach).to_bitmask()
+    fn passes<S: Simd>(sums: f32x16<S>, points: Rounding<f32x16<S>>, gate: &Gate) -> u16 {
+        (sums - points.error).simd_le(gate.reach).to_bitmask() as u16
     }
 
     #[inline(always)]

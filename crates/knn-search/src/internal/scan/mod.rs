@@ -4,6 +4,7 @@ mod codes;
 mod coding;
 mod filter;
 mod instructions;
+mod panel;
 mod sieve;
 
 use knn_metrics::internal::{Kernel, LANES, NARROW, Space};
@@ -11,8 +12,11 @@ use knn_metrics::{Float, Result, vectorized};
 use rayon::prelude::*;
 
 use super::engine::first_of;
+use super::nearest::Nearest;
 use super::query::Failure;
-use super::{Blocks, Embedded, Engine, PartSizes, Query, RUN_SLOTS, Receiver, Scratch, Store, TASK_VALUES};
+use super::{
+    Blocks, Embedded, Engine, PartSizes, Query, RUN_SLOTS, Receiver, Scratch, Store, TASK_VALUES,
+};
 use codes::Codes;
 pub(crate) use filter::FilterScratch;
 
@@ -58,30 +62,17 @@ impl<F: Float> Scan<F> {
             && len / points_per_neighbor >= k + 16
     }
 
-    fn measure_all(
-        &self,
-        queries: &[F],
-        k: usize,
-        scratch: &mut Scratch<F>,
-        receiver: &mut dyn Receiver<F>,
-    ) -> Result<()> {
-        let store = &self.store;
-        let queries = queries.chunks_exact(store.space().dimension());
-        let collectors = first_of(&mut scratch.collectors, queries.len());
-        collectors.iter_mut().for_each(|nearest| nearest.reset(k));
-        let tile = TILE_BYTES.div_ceil(RUN_SLOTS * store.space().dimension() * size_of::<F>()) * RUN_SLOTS;
+    fn measure_all(&self, queries: &[F], collectors: &mut [Nearest<F>]) -> Result<()> {
+        let (store, space) = (&self.store, self.store.space());
+        let tile = TILE_BYTES.div_ceil(RUN_SLOTS * space.dimension() * size_of::<F>()) * RUN_SLOTS;
         let mut failure = Failure::default();
         vectorized!(simd => {
             for start in (0..store.len()).step_by(tile) {
-                for (query, nearest) in queries.clone().zip(&mut *collectors) {
+                for (point, nearest) in queries.chunks_exact(space.dimension()).zip(&mut *collectors) {
                     let slots = start..store.len().min(start + tile);
-                    nearest.scan(simd, store, Query::new(store.space(), query, &failure), slots);
+                    nearest.scan(simd, store, Query::new(space, point, &failure), slots);
                 }
                 failure.check()?;
-            }
-            for (query, nearest) in collectors.iter_mut().enumerate() {
-                nearest.finish(simd, store, &mut scratch.found);
-                receiver.receive(query, &mut scratch.found);
             }
             Ok(())
         })
@@ -104,7 +95,7 @@ impl<F: Float> Engine<F> for Scan<F> {
         let most = if values < 1 << 20 { 48 } else { 240 };
         PartSizes {
             fewest: (16 * TASK_VALUES / (values + 4096)).max(1),
-            most: most.min((1 << 16) / k).max(filter::TILE_QUERIES),
+            most: most.min((1 << 16) / k).max(panel::TILE_QUERIES),
         }
     }
 
@@ -115,11 +106,20 @@ impl<F: Float> Engine<F> for Scan<F> {
         scratch: &mut Scratch<F>,
         receiver: &mut dyn Receiver<F>,
     ) -> Result<()> {
+        let Scratch { collectors, found, .. } = scratch;
+        let (store, space) = (&self.store, self.store.space());
+        let collectors = first_of(collectors, queries.len() / space.dimension());
+        collectors.iter_mut().for_each(|nearest| nearest.reset(k));
         match &self.codes {
-            Some(codes) if Self::filters(self.store.space(), self.store.len(), k) => {
-                filter::nearest(&self.store, codes, queries, k, scratch, receiver)
+            Some(codes) if Self::filters(space, store.len(), k) => {
+                filter::filter(store, codes, queries, collectors, &mut scratch.filter);
             }
-            _ => self.measure_all(queries, k, scratch, receiver),
+            _ => self.measure_all(queries, collectors)?,
         }
+        vectorized!(simd => for (query, nearest) in collectors.iter_mut().enumerate() {
+            nearest.finish(simd, store, found);
+            receiver.receive(query, found);
+        });
+        Ok(())
     }
 }

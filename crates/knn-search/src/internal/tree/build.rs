@@ -14,18 +14,24 @@ use crate::internal::memory::with_temporary;
 use crate::internal::{Blocks, Embedded, Store, TASK_VALUES, zeroed_vec};
 
 impl<F: Float, B: Bounds<F>> Tree<F, B> {
-    pub fn build(points: &Embedded<F>, limits: Limits, splitter: &impl Splitter<F>) -> Result<Self> {
+    pub fn build(
+        points: &Embedded<F>,
+        limits: Limits,
+        splitter: &impl Splitter<F>,
+    ) -> Result<Self> {
         if limits.leaf_size == 0 {
             return Err(Error::parameter("leaf_size", 0, "at least 1"));
         }
         let (len, dimension) = (points.len(), points.space().dimension());
         // Narrow points travel axis by axis, which makes every step of a split a vector operation.
-        let carried = Blocks::<F>::axis_kernel(points.space().kernel(), dimension).map_or(0, |_| dimension);
+        let carried =
+            Blocks::<F>::axis_kernel(points.space().kernel(), dimension).map_or(0, |_| dimension);
         let stride = (len + 1).next_multiple_of(LANES);
         let mut positions = zeroed_vec(len, 1)?;
         with_temporary((carried + 2) * stride, |memory| {
             let (columns, scratch) = memory.split_at_mut(carried * stride);
-            let columns = columns.chunks_exact_mut(stride).map(|column| &mut column[..len]).collect();
+            let columns =
+                columns.chunks_exact_mut(stride).map(|column| &mut column[..len]).collect();
             let mut all = Run { columns, positions: &mut positions, base: 0 };
             all.reborrow().fill(points);
             let leaves = Builder { points, limits, splitter }.grow(all.reborrow(), scratch, 0)?;
@@ -81,17 +87,20 @@ impl<F: Float> Run<'_, F> {
     fn to_blocks(&self, points: &Embedded<F>) -> Result<Blocks<F>> {
         let mut blocks = Blocks::zeroed(points.space(), self.positions.len())?;
         let task_blocks = blocks.task_blocks();
-        blocks.par_iter_mut().enumerate().with_min_len(task_blocks).for_each(|(number, mut block)| {
-            let first = number * LANES;
-            for (axis, column) in self.columns.iter().enumerate() {
-                block.set_axis(axis, &column[first..]);
-            }
-            if self.columns.is_empty() {
-                for (lane, &position) in self.positions[first..].iter().take(LANES).enumerate() {
-                    block.set_point(lane, points.point(position as usize));
+        blocks.par_iter_mut().enumerate().with_min_len(task_blocks).for_each(
+            |(number, mut block)| {
+                let first = number * LANES;
+                for (axis, column) in self.columns.iter().enumerate() {
+                    block.set_axis(axis, &column[first..]);
                 }
-            }
-        });
+                if self.columns.is_empty() {
+                    for (lane, &position) in self.positions[first..].iter().take(LANES).enumerate()
+                    {
+                        block.set_point(lane, points.point(position as usize));
+                    }
+                }
+            },
+        );
         Ok(blocks)
     }
 

@@ -82,7 +82,10 @@ impl<'a, F: Float> Cell<'a, F> {
             let rows = || self.rows(self.len().div_ceil(blocks * LANES));
             spreads.fill(F::ZERO);
             for (a, b) in rows().zip(rows().skip(1)) {
-                spreads.iter_mut().zip(a.iter().zip(b)).for_each(|(sum, (&a, &b))| *sum += (a - b).abs());
+                spreads
+                    .iter_mut()
+                    .zip(a.iter().zip(b))
+                    .for_each(|(sum, (&a, &b))| *sum += (a - b).abs());
             }
             return;
         }

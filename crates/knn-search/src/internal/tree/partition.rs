@@ -2,7 +2,7 @@
 
 use fearless_simd::Simd;
 use knn_metrics::Float;
-use knn_metrics::internal::{Element, LANES, Lanes, Mask, first_lanes, set_lanes};
+use knn_metrics::internal::{Element, LANES, Lanes, Mask, first_lanes, set_bits};
 
 use super::Cut;
 
@@ -26,7 +26,7 @@ pub(super) fn mark_left<S: Simd, F: Float>(
         let lanes = Lanes::load(simd, blocks.get(i).unwrap_or(&padded));
         let mut equal = if ties == 0 { 0 } else { lanes.eq(pivots) };
         if equal.count_ones() as usize > ties {
-            equal &= first_lanes(set_lanes(equal).nth(ties).unwrap_or(LANES));
+            equal &= first_lanes(set_bits(equal).nth(ties).unwrap_or(LANES));
         }
         ties -= equal.count_ones() as usize;
         let mask = lanes.lt(pivots) | equal;
