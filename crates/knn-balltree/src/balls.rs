@@ -75,7 +75,7 @@ impl<F: Float> Bounds<F> for Balls<F> {
 /// The mean of a sample, or the member nearest to it where a mean need not be a point at all.
 #[inline(always)]
 fn place_centre<F: Float>(cell: &Cell<F>, centre: &mut [F]) {
-    let stride = cell.len().div_ceil(SAMPLE);
+    let stride = cell.len().div_ceil(SAMPLE).max(1);
     mean_of_rows(cell.rows(stride), centre);
     let space = cell.space();
     if space.geometry().is_none() || space.kernel() == Some(Kernel::Mismatches) {

@@ -50,6 +50,10 @@ impl Algorithm {
         .into_iter()
     }
 
+    pub(crate) fn is_ball_tree(self) -> bool {
+        self.name() == "ball"
+    }
+
     fn name(self) -> &'static str {
         match self {
             Self::Auto(_) => "auto",

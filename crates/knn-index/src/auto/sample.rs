@@ -1,0 +1,88 @@
+//! Seeded samples of the points, and what searching them shows.
+
+use knn_metrics::{Float, Result, vectorized};
+use knn_search::internal::tree::Work;
+use knn_search::internal::{Embedded, Scratch};
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
+
+use super::MeanWork;
+use crate::Algorithm;
+
+/// The points that stand in for queries. Their mean work is then within about a tenth.
+pub(super) const PROBES: usize = 24;
+
+pub(super) struct Sampler<'a, F: Float> {
+    points: &'a Embedded<'a, F>,
+    probes: [&'a [F]; PROBES],
+    random: Xoshiro256PlusPlus,
+    scratch: Scratch<F>,
+}
+
+impl<'a, F: Float> Sampler<'a, F> {
+    pub(super) fn new(points: &'a Embedded<F>) -> Self {
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(0);
+        let probes = std::array::from_fn(|_| points.point(random.random_range(0..points.len())));
+        Self { points, probes, random, scratch: Scratch::default() }
+    }
+
+    /// One point from each of `size` equal runs.
+    pub(super) fn sample(&mut self, size: usize) -> Embedded<'static, F> {
+        let len = self.points.len();
+        let pick = |run| self.random.random_range(run * len / size..(run + 1) * len / size);
+        self.points.subset(&(0..size).map(pick).collect::<Vec<_>>())
+    }
+
+    /// The work of finding a probe's `k` nearest in a `tree` over `sample`.
+    #[allow(unused_variables, reason = "a build may have neither tree")]
+    pub(super) fn mean_work(
+        &mut self,
+        tree: Algorithm,
+        sample: &Embedded<F>,
+        k: usize,
+    ) -> Result<MeanWork> {
+        let (probes, scratch) = (self.probes.iter(), &mut self.scratch);
+        let works: Vec<Work> = match tree {
+            #[cfg(feature = "kdtree")]
+            Algorithm::KdTree(params) => {
+                let tree = params.build_embedded(sample)?;
+                probes.map(|probe| tree.count_work(probe, k, scratch)).collect::<Result<_>>()?
+            }
+            #[cfg(feature = "balltree")]
+            Algorithm::BallTree(params) => {
+                let tree = params.build_embedded(sample)?;
+                probes.map(|probe| tree.count_work(probe, k, scratch)).collect::<Result<_>>()?
+            }
+            _ => Vec::new(),
+        };
+        let mean = |count: fn(&Work) -> usize| {
+            works.iter().map(count).sum::<usize>() as f64 / PROBES as f64
+        };
+        Ok(MeanWork { nodes: mean(|work| work.nodes), points: mean(|work| work.points) })
+    }
+
+    /// The share of points that the filter cannot tell from a probe's nearest, as in a tight cluster.
+    pub(super) fn unresolved_share(&self, sample: &Embedded<F>) -> Result<f64> {
+        /// Twice the rounding error of a query and of a point, over the usual distance between two.
+        const RESOLUTION: f64 = 0.02;
+        let (space, probes) = (sample.space(), &self.probes[..4]);
+        let rows =
+            sample.values().chunks_exact(space.dimension()).step_by(sample.len().div_ceil(1024));
+        let mut unresolved = 0;
+        for probe in probes {
+            let mut lengths = Vec::with_capacity(rows.len());
+            vectorized!(simd => {
+                for row in rows.clone() {
+                    lengths.push(space.length(space.sum(simd, probe, row)?).to_f64());
+                }
+                Ok::<_, knn_metrics::Error>(())
+            })?;
+            let usual = lengths.iter().sum::<f64>() / lengths.len() as f64;
+            // The nearest may be the probe itself, and a few more are within reach by chance.
+            let reach = *lengths.select_nth_unstable_by(1, f64::total_cmp).1 + RESOLUTION * usual;
+            unresolved +=
+                lengths.iter().filter(|&&length| length <= reach).count().saturating_sub(4);
+        }
+        Ok(unresolved as f64 / (probes.len() * rows.len()) as f64)
+    }
+}

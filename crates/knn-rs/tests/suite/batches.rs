@@ -1,0 +1,57 @@
+//! Batches large enough to be cut into parts, on trees large enough to be built in parallel.
+
+use knn::RowSink;
+use knn::datasets::generate::Shape;
+use knn::prelude::*;
+
+use crate::support::*;
+
+#[test]
+fn each_answer_lands_in_its_querys_row() {
+    for (columns, name) in
+        [(2, MetricName::Cosine), (3, MetricName::Euclidean), (8, MetricName::Manhattan)]
+    {
+        let all = Shape::Clusters { count: 9 }.generate::<f32>(60_000, columns, 0).unwrap();
+        let (points, queries) = hold_out(&all, 20_000);
+        let metric = name.fitted_to(&points);
+        let batches: Vec<_> = indexes(&points, metric.clone())
+            .iter()
+            .map(|index| index.nearest_batch(&queries, 3).unwrap())
+            .collect();
+        assert!(batches.iter().all(|batch| *batch == batches[0]));
+        for (i, query) in queries.rows().enumerate().step_by(1999) {
+            assert_eq!(batches[0][i], plain_loop(&points, &metric, query)[..3]);
+        }
+    }
+}
+
+#[test]
+fn an_empty_batch_has_no_answers() {
+    for index in indexes(&[[1.0, 2.0]], Cosine).into_iter().chain(indexes(&[[1.0, 2.0]], Euclidean))
+    {
+        let found = index.nearest_batch(Points::new(&[], 2).unwrap(), 1).unwrap();
+        assert!(found.is_empty() && found.get(0).is_none());
+    }
+}
+
+#[test]
+fn a_sink_of_the_wrong_size_is_refused() {
+    let index = Index::new(&[[0.0]], Euclidean).unwrap();
+    let mut nearest = [0; 3];
+    let sink = RowSink::new(&mut nearest, 1, |found: &[Neighbor<f64>], row| row[0] = found[0].row);
+    let message = refusal(index.nearest_into(&[[0.0], [1.0]], 1, sink));
+    assert_eq!(message, "expected 2 rows in the sink, but found 3");
+}
+
+#[test]
+fn threads_can_share_indexes_and_models() {
+    fn shared<T: Send + Sync>() {}
+    shared::<(Index<f32>, Classifier<f64, String>, Regressor<f32>)>();
+
+    let points = Shape::Gaussian.generate::<f32>(3000, 20, 0).unwrap();
+    for index in indexes(&points, Euclidean) {
+        let search = || index.nearest_batch(&points, 2).unwrap();
+        let (first, second) = rayon::join(search, search);
+        assert_eq!(first, second);
+    }
+}
