@@ -11,8 +11,7 @@ use timing::Outcome;
 
 fn main() -> Result<()> {
     println!("Build plus batch query, in milliseconds, with {}.\n", knn::instruction_set()?);
-    println!("| Case | brute | kd | ball | auto | auto picks | auto / best |");
-    println!("| --- | ---: | ---: | ---: | ---: | --- | ---: |");
+    print_header();
     if let Some(cases) = user_cases()? {
         for case in cases {
             let outcome = match &case {
@@ -37,20 +36,25 @@ fn main() -> Result<()> {
         }
         outcomes.push((setting, outcome));
     }
-    let mut ratios: Vec<_> =
-        outcomes.iter().map(|(_, outcome)| (outcome.auto_over_best(), &outcome.name)).collect();
-    ratios.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let mut worst: Vec<_> = outcomes.iter().map(|(_, outcome)| outcome).collect();
+    worst.sort_by(|a, b| b.auto_over_best().total_cmp(&a.auto_over_best()));
+    let median = worst[worst.len() / 2].auto_over_best();
     println!(
-        "\nOver all {} cases, auto / best has the median {:.2}. The worst:",
-        ratios.len(),
-        ratios[ratios.len() / 2].0
+        "\nOver all {} cases, the median of auto / best is {median:.2}. The worst:\n",
+        worst.len()
     );
-    ratios.iter().take(3).for_each(|(ratio, name)| println!("  {ratio:.2}  {name}"));
+    print_header();
+    worst.into_iter().take(5).for_each(print_row);
 
     let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join("winners.svg");
     chart::draw(&path, &outcomes[..Setting::grid().count()])?;
     println!("\nThe chart is in {}", path.display());
     Ok(())
+}
+
+fn print_header() {
+    println!("| Case | brute | kd | ball | auto | auto picks | auto / best |");
+    println!("| --- | ---: | ---: | ---: | ---: | --- | ---: |");
 }
 
 fn print_row(outcome: &Outcome) {

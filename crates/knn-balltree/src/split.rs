@@ -3,7 +3,7 @@
 use fearless_simd::Simd;
 use knn_metrics::{Float, Result};
 use knn_search::internal::tree::{
-    Cell, Cut, Splitter, Workspace, count_less_and_equal, largest, select,
+    Cell, Cut, Median, Splitter, Workspace, count_less_and_equal, largest,
 };
 use rand::RngExt;
 
@@ -34,12 +34,20 @@ impl<F: Float> Splitter<F> for PoleSplit {
         cell.lengths_from(simd, cell.point(farthest), spare)?;
         keys.iter_mut().zip(&*spare).for_each(|(to_first, &to_second)| *to_first -= to_second);
 
+        let is_balanced = |left: usize| left.min(len - left) * LOPSIDED >= len;
         let (nearer_first, ties) = count_less_and_equal(simd, keys, F::ZERO);
-        let left = nearer_first + ties;
-        if left.min(len - left) * LOPSIDED >= len {
+        if is_balanced(nearer_first + ties) {
             return Ok(Some(Cut { pivot: F::ZERO, ties }));
         }
-        let pivot = select(simd, keys, len / 2, spare);
-        Ok(Some(Cut { pivot, ties: len / 2 - count_less_and_equal(simd, keys, pivot).0 }))
+        let mut median = Median::at(simd, keys, len / 2, spare);
+        // A far pole can drown the differences between the other points in rounding. Dividing those
+        // by row would leave both balls covering them all, so the first pole alone orders them.
+        if median.equal * LOPSIDED > len {
+            cell.lengths_from(simd, first, keys)?;
+            median = Median::at(simd, keys, len / 2, spare);
+        }
+        let apart = median.keeping_ties_together();
+        let worthwhile = median.equal * LOPSIDED > len && is_balanced(median.less + apart.ties);
+        Ok(Some(if worthwhile { apart } else { median.even() }))
     }
 }

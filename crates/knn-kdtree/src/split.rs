@@ -4,7 +4,7 @@ use fearless_simd::Simd;
 use knn_metrics::internal::LANES;
 use knn_metrics::{Float, Result};
 use knn_search::internal::RUN_SLOTS;
-use knn_search::internal::tree::{Cell, Cut, Splitter, Workspace, count_less_and_equal, select};
+use knn_search::internal::tree::{Cell, Cut, Median, Splitter, Workspace};
 use rand::RngExt;
 
 /// How a [`KdTree`](crate::KdTree) chooses the axis of each split.
@@ -48,18 +48,11 @@ impl<F: Float> Splitter<F> for MedianSplit {
         }
         let Some(axis) = self.choose_axis(cell, depth, spreads) else { return Ok(None) };
         cell.read_axis(axis, keys);
-        let middle = self.middle(cell);
-        let pivot = select(simd, keys, middle, spare);
-        let (less, equal) = count_less_and_equal(simd, keys, pivot);
+        let median = Median::at(simd, keys, self.middle(cell), spare);
         // A long run of equal values stays on one side, so that the two boxes do not overlap and
         // identical points end up in one leaf.
-        let ties = if equal > LANES && equal > keys.len() / 8 && depth < UNEVEN_DEPTH {
-            let more = keys.len() - less - equal;
-            if less > more { 0 } else { equal }
-        } else {
-            middle - less
-        };
-        Ok(Some(Cut { pivot, ties }))
+        let long_run = median.equal > LANES.max(keys.len() / 8) && depth < UNEVEN_DEPTH;
+        Ok(Some(if long_run { median.keeping_ties_together() } else { median.even() }))
     }
 }
 

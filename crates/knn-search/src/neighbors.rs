@@ -18,8 +18,11 @@ pub struct Neighbor<F> {
 impl<F: Float> Neighbor<F> {
     /// Sorts by distance, then row. Distances are never negative, so their bits are in order.
     #[inline(always)]
-    pub(crate) fn sort_key(&self) -> (u64, u32) {
-        (self.distance.to_f64().to_bits(), self.row)
+    pub(crate) fn sort_key(&self) -> u128 {
+        let is_narrow = size_of::<F>() == size_of::<u32>();
+        let bits =
+            if is_narrow { self.distance.key().into() } else { self.distance.to_f64().to_bits() };
+        u128::from(bits) << 32 | u128::from(self.row)
     }
 }
 

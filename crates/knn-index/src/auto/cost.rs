@@ -40,7 +40,7 @@ impl<'a, F: Float> Costs<'a, F> {
             Some(_) if space.dimension() <= NARROW => {
                 (0.07 + 0.0035 * bytes, 0.17 + 0.0066 * bytes, 0.9 + 0.055 * bytes)
             }
-            Some(_) => (0.16 + 0.0066 * bytes, 0.35 + 0.009 * bytes, 2.0 + 0.028 * bytes),
+            Some(_) => (0.6 + 0.0065 * bytes, 1.1 + 0.0095 * bytes, 2.0 + 0.028 * bytes),
         };
         let mut node = 10.0 + 0.35 * bytes;
         if tree.is_ball_tree() {
@@ -80,11 +80,17 @@ impl<'a, F: Float> Costs<'a, F> {
     /// Building and searching a tree.
     pub(super) fn tree(&self, len: usize, queries: usize, work: MeanWork) -> f64 {
         let n = len as f64;
-        let waits =
-            if self.space.dimension() > NARROW && n * self.bytes > CACHE_BYTES { 2.0 } else { 1.0 };
+        let waits = if self.space.dimension() > NARROW && n * self.bytes > CACHE_BYTES {
+            1.45
+        } else {
+            1.0
+        };
         let build = n * ((n / LEAF).log2().max(0.0) * self.split_point + 0.7 + 0.09 * self.bytes);
         let nodes = work.nodes.min(1.0 + n / (12.0 * LEAF));
-        let query = 8.0 * self.k as f64 + nodes * self.node + work.points.min(n) * self.leaf_point;
+        let (k, points) = (self.k as f64, work.points.min(n));
+        // Nearest leaves first, so most of the points measured displace none of the k.
+        let displacements = k * (points / k).ln().max(0.0) * (points / n).max(0.3);
+        let query = 8.0 * k + 6.0 * displacements + nodes * self.node + points * self.leaf_point;
         waits * (build + queries as f64 * query)
     }
 

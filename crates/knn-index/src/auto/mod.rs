@@ -6,23 +6,25 @@
 mod cost;
 mod sample;
 
-use knn_metrics::internal::Space;
+use knn_metrics::internal::{LANES, Space};
 use knn_metrics::{Float, Result};
 use knn_search::internal::Embedded;
 
 use crate::{Algorithm, Hints};
 use cost::Costs;
-use sample::Sampler;
+use sample::{SCALE, Sampler};
 
 /// Each sample is this many times the last.
 const GROWTH: usize = 4;
 
+/// A tree of fewer points has too few leaves to show whether it prunes.
+const SMALLEST_SAMPLE: usize = 128;
+
 /// The share of the whole job that one more sample may cost.
 const BUDGET: f64 = 0.05;
 
-/// Estimates from samples of at least `TELLING` points are seldom out by more than `CLEAR` times.
-const TELLING: usize = 1000;
-const CLEAR: f64 = 3.0;
+/// An estimate that rests on two samples is seldom out by more than this factor.
+const CLEAR: f64 = 2.5;
 
 pub(crate) fn choose<F: Float>(points: &Embedded<F>, hints: Hints) -> Result<Algorithm> {
     let (len, space) = (points.len(), points.space());
@@ -36,27 +38,24 @@ pub(crate) fn choose<F: Float>(points: &Embedded<F>, hints: Hints) -> Result<Alg
         return Ok(if with_tree <= scan { tree } else { Algorithm::BruteForce });
     }
 
-    let mut size = len / GROWTH;
-    while size / GROWTH >= 100.max(2 * k) {
+    let mut size = len / SCALE;
+    while size / GROWTH >= SMALLEST_SAMPLE.max(k) {
         size /= GROWTH;
     }
-    let mut sampler = Sampler::new(points);
+    let mut sampler = Sampler::new(points, queries);
     let mut previous = None;
-    while (2 * k..=len / 2).contains(&size) {
+    while (LANES..=len / SCALE).contains(&size) {
         let sample = sampler.sample(size);
         let work = sampler.mean_work(tree, &sample, k)?;
-        if let Some(previous) = previous {
-            with_tree =
-                costs.tree(len, queries, extrapolate(previous, work, len as f64 / size as f64));
-            if costs.filters(len) && with_tree > scan / CLEAR {
-                scan = costs.scan(len, queries, sampler.unresolved_share(&sample)?);
-            }
-            let clear = size >= TELLING && with_tree.max(scan) > CLEAR * with_tree.min(scan);
-            let next =
-                costs.tree(GROWTH * size, sample::PROBES, work.map(|count| GROWTH as f64 * count));
-            if clear || next > BUDGET * with_tree.min(scan) {
-                break;
-            }
+        with_tree = costs.tree(len, queries, extrapolate(previous, work, SCALE * size, len));
+        if costs.filters(len) && (scan / 2.0..4.0 * scan).contains(&with_tree) {
+            scan = costs.scan(len, queries, sampler.unresolved_share(&sample)?);
+        }
+        let clear = previous.is_some() && with_tree.max(scan) > CLEAR * with_tree.min(scan);
+        // Small leaves make a sample about twice as costly as its size says.
+        let next = 2.0 * costs.tree(GROWTH * size, sampler.probes(), work);
+        if clear || next > BUDGET * with_tree.min(scan) {
+            break;
         }
         (previous, size) = (Some(work), GROWTH * size);
     }
@@ -84,15 +83,14 @@ struct MeanWork {
     points: f64,
 }
 
-impl MeanWork {
-    fn map(self, change: impl Fn(f64) -> f64) -> Self {
-        Self { nodes: change(self.nodes), points: change(self.points) }
-    }
-}
-
-/// The work on `factor` times the points of the `larger` sample.
-fn extrapolate(smaller: MeanWork, larger: MeanWork, factor: f64) -> MeanWork {
-    let mut exponent = (larger.points / smaller.points).log(GROWTH as f64).clamp(0.0, 1.0);
+/// The work on `len` points, from that on `size` of them and on a sample `GROWTH` times smaller.
+fn extrapolate(smaller: Option<MeanWork>, larger: MeanWork, size: usize, len: usize) -> MeanWork {
+    let factor = len as f64 / size as f64;
+    let mut exponent = match smaller {
+        Some(smaller) => (larger.points / smaller.points).log(GROWTH as f64).clamp(0.0, 1.0),
+        // A tree that measures nearly everything goes on doing so.
+        None => (larger.points / size as f64).clamp(0.5, 1.0),
+    };
     let (mut points, mut steps) = (larger.points, factor.log(GROWTH as f64));
     // Once a tree prunes at all, growth slows with each step, as leaves shrink on every axis.
     while steps > 0.0 {

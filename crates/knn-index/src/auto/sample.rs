@@ -2,28 +2,36 @@
 
 use knn_metrics::{Float, Result, vectorized};
 use knn_search::internal::tree::Work;
-use knn_search::internal::{Embedded, Scratch};
+use knn_search::internal::{Embedded, RUN_SLOTS, Scratch};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
 use super::MeanWork;
 use crate::Algorithm;
 
-/// The points that stand in for queries. Their mean work is then within about a tenth.
-pub(super) const PROBES: usize = 24;
+/// A sample's tree has leaves and a k this many times smaller than the real ones. So it behaves
+/// like a tree over this many times more points, and costs far less.
+pub(super) const SCALE: usize = 4;
 
 pub(super) struct Sampler<'a, F: Float> {
     points: &'a Embedded<'a, F>,
-    probes: [&'a [F]; PROBES],
+    /// The points that stand in for queries.
+    probes: Vec<&'a [F]>,
     random: Xoshiro256PlusPlus,
     scratch: Scratch<F>,
 }
 
 impl<'a, F: Float> Sampler<'a, F> {
-    pub(super) fn new(points: &'a Embedded<F>) -> Self {
+    pub(super) fn new(points: &'a Embedded<F>, queries: usize) -> Self {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(0);
-        let probes = std::array::from_fn(|_| points.point(random.random_range(0..points.len())));
+        // The mean work of 32 probes is within a tenth. A short job cannot afford so many.
+        let probes = 0..(queries / 64).clamp(8, 32);
+        let probes = probes.map(|_| points.point(random.random_range(0..points.len()))).collect();
         Self { points, probes, random, scratch: Scratch::default() }
+    }
+
+    pub(super) fn probes(&self) -> usize {
+        self.probes.len()
     }
 
     /// One point from each of `size` equal runs.
@@ -33,7 +41,7 @@ impl<'a, F: Float> Sampler<'a, F> {
         self.points.subset(&(0..size).map(pick).collect::<Vec<_>>())
     }
 
-    /// The work of finding a probe's `k` nearest in a `tree` over `sample`.
+    /// The work of finding a probe's `k` nearest in a `tree` over [`SCALE`] times `sample`.
     #[allow(unused_variables, reason = "a build may have neither tree")]
     pub(super) fn mean_work(
         &mut self,
@@ -42,30 +50,31 @@ impl<'a, F: Float> Sampler<'a, F> {
         k: usize,
     ) -> Result<MeanWork> {
         let (probes, scratch) = (self.probes.iter(), &mut self.scratch);
+        let (leaf_size, k) = (RUN_SLOTS / SCALE, k.div_ceil(SCALE));
         let works: Vec<Work> = match tree {
             #[cfg(feature = "kdtree")]
             Algorithm::KdTree(params) => {
-                let tree = params.build_embedded(sample)?;
+                let tree = params.leaf_size(leaf_size).build_embedded(sample)?;
                 probes.map(|probe| tree.count_work(probe, k, scratch)).collect::<Result<_>>()?
             }
             #[cfg(feature = "balltree")]
             Algorithm::BallTree(params) => {
-                let tree = params.build_embedded(sample)?;
+                let tree = params.leaf_size(leaf_size).build_embedded(sample)?;
                 probes.map(|probe| tree.count_work(probe, k, scratch)).collect::<Result<_>>()?
             }
             _ => Vec::new(),
         };
         let mean = |count: fn(&Work) -> usize| {
-            works.iter().map(count).sum::<usize>() as f64 / PROBES as f64
+            works.iter().map(count).sum::<usize>() as f64 / works.len() as f64
         };
-        Ok(MeanWork { nodes: mean(|work| work.nodes), points: mean(|work| work.points) })
+        Ok(MeanWork { nodes: mean(|work| work.nodes), points: mean(|work| SCALE * work.points) })
     }
 
     /// The share of points that the filter cannot tell from a probe's nearest, as in a tight cluster.
     pub(super) fn unresolved_share(&self, sample: &Embedded<F>) -> Result<f64> {
         /// Twice the rounding error of a query and of a point, over the usual distance between two.
         const RESOLUTION: f64 = 0.02;
-        let (space, probes) = (sample.space(), &self.probes[..4]);
+        let (space, probes) = (sample.space(), &self.probes[..self.probes.len() / 8]);
         let rows =
             sample.values().chunks_exact(space.dimension()).step_by(sample.len().div_ceil(1024));
         let mut unresolved = 0;

@@ -37,7 +37,7 @@ pub(crate) fn select_few<S: Simd, T: Element>(simd: S, padded: &[T], len: usize,
 
 /// The value that sorting `values` would put at `rank`. `spare` is at least as long as they are.
 #[inline(never)]
-pub fn select<S: Simd, F: Float>(simd: S, values: &[F], rank: usize, spare: &mut [F]) -> F {
+pub(crate) fn select<S: Simd, F: Float>(simd: S, values: &[F], rank: usize, spare: &mut [F]) -> F {
     simd.vectorize(
         #[inline(always)]
         || {

@@ -5,6 +5,7 @@
 
 mod build;
 mod cell;
+mod cut;
 mod engine;
 mod node;
 mod partition;
@@ -14,9 +15,10 @@ use fearless_simd::Simd;
 use knn_metrics::internal::{Lanes, Mask};
 use knn_metrics::{Float, Result};
 
-pub use super::select::{count_less_and_equal, largest, select};
+pub use super::select::{count_less_and_equal, largest};
 use super::{Query, RUN_SLOTS, Store};
 pub use cell::Cell;
+pub use cut::{Cut, Median};
 pub(crate) use engine::TreeScratch;
 pub use node::Node;
 pub use walk::Work;
@@ -34,13 +36,6 @@ impl Default for Limits {
     fn default() -> Self {
         Self { leaf_size: RUN_SLOTS, max_depth: usize::MAX }
     }
-}
-
-/// Divides a cell by one key for each point. The keys below `pivot` go left, and so do the first
-/// `ties` of those that equal it. Neither side may be empty.
-pub struct Cut<F> {
-    pub pivot: F,
-    pub ties: usize,
 }
 
 /// A splitter's working memory.
