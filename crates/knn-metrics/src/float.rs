@@ -51,11 +51,6 @@ macro_rules! impl_float {
     ($float:ty, $vector:ident, |$parts:ident| $keys:expr) => {
         impl Element for $float {
             type Vector<S: Simd> = $vector<S>;
-            const LOWEST: Self = Self::NEG_INFINITY;
-            #[inline(always)]
-            fn from_count(count: u32) -> Self {
-                count as Self
-            }
         }
 
         impl Float for $float {

@@ -4,7 +4,7 @@ use std::ops::{Add, Mul, Sub};
 
 use bytemuck::Pod;
 use fearless_simd::prelude::*;
-use fearless_simd::u32x16;
+use fearless_simd::{i32x16, u32x16};
 
 use crate::Float;
 
@@ -35,17 +35,10 @@ pub fn set_bits(bits: impl Into<u64>) -> impl Iterator<Item = usize> {
 pub trait Element: SimdElement + Pod + Send + Sync {
     /// 64 bytes of it.
     type Vector<S: Simd>: SimdBase<S, Element = Self>;
-    const LOWEST: Self;
-    fn from_count(count: u32) -> Self;
 }
 
 impl Element for u32 {
     type Vector<S: Simd> = u32x16<S>;
-    const LOWEST: Self = 0;
-    #[inline(always)]
-    fn from_count(count: u32) -> Self {
-        count
-    }
 }
 
 /// Sixteen values. Those of 8 bytes take both parts. Those of 4 bytes take the first, and the
@@ -191,6 +184,18 @@ impl<S: Simd> Lanes<S, u32> {
     #[inline(always)]
     pub fn into_vector(self) -> u32x16<S> {
         self.0[0]
+    }
+
+    /// The same bits as floats.
+    #[inline(always)]
+    pub fn bits_as_f32(self) -> Lanes<S, f32> {
+        Lanes([self.0[0].bitcast(); 2])
+    }
+
+    /// Whole numbers, from floats that hold them.
+    #[inline(always)]
+    pub fn from_counts(counts: Lanes<S, f32>) -> Self {
+        Self::from_vector(counts.0[0].to_int::<i32x16<S>>().bitcast())
     }
 
     /// `first`, `first + 1`, and so on.

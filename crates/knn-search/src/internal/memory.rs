@@ -74,7 +74,8 @@ pub(crate) fn with_temporary<T: Pod, R>(
 ) -> Result<R> {
     let bytes = len * size_of::<T>();
     // One huge page is ready in the time that 32 small ones take, and any excess is soon given back.
-    if bytes < HUGE_PAGE / 8 {
+    // A larger allocation is mostly huge pages anyway, and the heap may have some to reuse.
+    if !(HUGE_PAGE / 8..2 * HUGE_PAGE).contains(&bytes) {
         return work(&mut Array::zeroed(len, 1)?);
     }
     let mut pages = MmapMut::map_anon(bytes.next_multiple_of(HUGE_PAGE) + HUGE_PAGE)

@@ -37,7 +37,7 @@ pub(crate) struct Nearest<F> {
     /// The number of candidates at which to tighten the limit next.
     due: usize,
     candidates: Shortlist<F>,
-    sort_keys: Vec<u32>,
+    sort_keys: Vec<f32>,
     tied: Vec<(Neighbor<F>, F, u32)>,
 }
 
@@ -166,17 +166,17 @@ impl<F: Float> Nearest<F> {
         least: Lanes<S, F>,
         sums: [Lanes<S, F>; RUN],
     ) {
-        let mut few = [0; 2 * LANES];
+        let mut few = [0.0; 2 * LANES];
         let key = match self.k {
             1 => least.keys().reduce_min(),
             k @ ..=10 => {
-                least.keys().store(&mut few);
-                select_few(simd, &few, LANES, k - 1)
+                coarse(least).store(&mut few);
+                select_few(simd, &few, LANES, k - 1).to_bits() << 1 | 1
             }
             k @ ..=28 => {
-                sums[0].min(sums[2]).keys().store(&mut few);
-                sums[1].min(sums[3]).keys().store(&mut few[LANES..]);
-                select_few(simd, &few, 2 * LANES, k - 1)
+                coarse(sums[0].min(sums[2])).store(&mut few);
+                coarse(sums[1].min(sums[3])).store(&mut few[LANES..]);
+                select_few(simd, &few, 2 * LANES, k - 1).to_bits() << 1 | 1
             }
             _ => return,
         };
@@ -255,8 +255,12 @@ impl<F: Float> Nearest<F> {
             write_distinct_keys(simd, sums, slots.len(), keys);
             for start in (0..sums.len() / LANES).map(|block| block * LANES) {
                 let lanes = Lanes::load(simd, &keys[start..]);
-                let places =
-                    ranks(simd, lanes, &keys[..slots.len().next_multiple_of(STEP)]).to_array();
+                let places = Lanes::from_counts(ranks(
+                    simd,
+                    lanes,
+                    &keys[..slots.len().next_multiple_of(STEP)],
+                ))
+                .to_array();
                 let slots = &slots[start..slots.len().min(start + LANES)];
                 let distances =
                     store.space().report_lanes(Lanes::load(simd, &sums[start..]), slots.len());
@@ -275,16 +279,26 @@ fn neighbor<F: Float>(store: &Store<F>, sum: F, slot: u32) -> Neighbor<F> {
     Neighbor { row: store.rows[slot as usize], distance: store.space().report(sum) }
 }
 
-/// Keys that order the first `len` of `sums` but for near ties, and put the padding last. Each ends
-/// in its own position, so no two are equal.
+/// Sums in 32 bits, in order but for near ties. Halved keys are finite floats, and ranking floats
+/// takes a third fewer instructions than ranking integers.
 #[inline(always)]
-fn write_distinct_keys<S: Simd, F: Float>(simd: S, sums: &[F], len: usize, keys: &mut [u32]) {
+fn coarse<S: Simd, F: Float>(sums: Lanes<S, F>) -> Lanes<S, f32> {
+    Lanes::from_vector(sums.keys().into_vector() >> 1).bits_as_f32()
+}
+
+/// Like [`coarse`] for the first `len` of `sums`, with the padding last. Each key ends in its own
+/// position, so no two are equal.
+#[inline(always)]
+fn write_distinct_keys<S: Simd, F: Float>(simd: S, sums: &[F], len: usize, keys: &mut [f32]) {
     let leading_bits = !(sums.len().next_power_of_two() as u32 - 1);
-    for start in (0..len).step_by(LANES) {
-        let leading = Lanes::load(simd, &sums[start..]).keys().into_vector() & leading_bits;
+    for start in (0..sums.len() / LANES).map(|block| block * LANES) {
+        let leading = Lanes::load(simd, &sums[start..]).keys().into_vector() >> 1 & leading_bits;
         let distinct = Lanes::from_vector(leading) + Lanes::counting_from(simd, start as u32);
-        let last = Lanes::splat(simd, u32::MAX);
-        distinct.selected_or(first_lanes(len - start), last).store(&mut keys[start..]);
+        let last = Lanes::splat(simd, f32::INFINITY);
+        distinct
+            .bits_as_f32()
+            .selected_or(first_lanes(len - start), last)
+            .store(&mut keys[start..]);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use fearless_simd::Simd;
 use knn_metrics::Float;
-use knn_metrics::internal::{Element, LANES, Lanes};
+use knn_metrics::internal::{LANES, Lanes};
 
 /// Up to this many values, comparing every pair is faster than narrowing them down first.
 pub(crate) const FEW: usize = 48;
@@ -12,8 +12,8 @@ pub(crate) const STEP: usize = 8;
 
 /// For each lane, how many of `values` are less. Their number must be a multiple of [`STEP`].
 #[inline(always)]
-pub(crate) fn ranks<S: Simd, T: Element>(simd: S, lanes: Lanes<S, T>, values: &[T]) -> Lanes<S, T> {
-    let mut counts = [Lanes::splat(simd, T::default()); 4];
+pub(crate) fn ranks<S: Simd, F: Float>(simd: S, lanes: Lanes<S, F>, values: &[F]) -> Lanes<S, F> {
+    let mut counts = [Lanes::splat(simd, F::ZERO); 4];
     for step in values.as_chunks::<STEP>().0 {
         for (i, &value) in step.iter().enumerate() {
             counts[i % 4] = counts[i % 4].count_where_less(Lanes::splat(simd, value), lanes);
@@ -24,9 +24,9 @@ pub(crate) fn ranks<S: Simd, T: Element>(simd: S, lanes: Lanes<S, T>, values: &[
 
 /// The value of `rank` among the first `len` of `padded`, which infinities follow to a whole block.
 #[inline(always)]
-pub(crate) fn select_few<S: Simd, T: Element>(simd: S, padded: &[T], len: usize, rank: usize) -> T {
-    let rank = Lanes::splat(simd, T::from_count(rank as u32));
-    let mut found = Lanes::splat(simd, T::LOWEST);
+pub(crate) fn select_few<S: Simd, F: Float>(simd: S, padded: &[F], len: usize, rank: usize) -> F {
+    let rank = Lanes::splat(simd, F::from_f64(f64::from(rank as u32)));
+    let mut found = Lanes::splat(simd, -F::INFINITY);
     for block in padded[..len.next_multiple_of(LANES)].as_chunks::<LANES>().0 {
         let lanes = Lanes::load(simd, block);
         let low_enough = ranks(simd, lanes, &padded[..len.next_multiple_of(STEP)]).le(rank);
@@ -35,40 +35,60 @@ pub(crate) fn select_few<S: Simd, T: Element>(simd: S, padded: &[T], len: usize,
     found.reduce_max()
 }
 
+/// A value of some rank, and how many of the others are below it and equal to it.
+pub(crate) struct Selected<F> {
+    pub(crate) value: F,
+    pub(crate) less: usize,
+    pub(crate) equal: usize,
+}
+
 /// The value that sorting `values` would put at `rank`. `spare` is at least as long as they are.
 #[inline(never)]
-pub(crate) fn select<S: Simd, F: Float>(simd: S, values: &[F], rank: usize, spare: &mut [F]) -> F {
+pub(crate) fn select<S: Simd, F: Float>(
+    simd: S,
+    values: &[F],
+    rank: usize,
+    spare: &mut [F],
+) -> Selected<F> {
     simd.vectorize(
         #[inline(always)]
-        || {
-            spare[..values.len()].copy_from_slice(values);
-            select_in_place(simd, &mut spare[..values.len()], rank)
-        },
+        || narrow_down(simd, values, rank, spare),
     )
 }
 
 #[inline(always)]
-fn select_in_place<S: Simd, F: Float>(simd: S, mut values: &mut [F], mut rank: usize) -> F {
-    // Every round but an unlucky one halves the values at least, so this many never happen unless
-    // the sampling is defeated.
-    let mut rounds_left = 48;
-    while values.len() > FEW {
-        if rounds_left == 0 {
-            return *values.select_nth_unstable_by(rank, F::total_cmp).1;
+fn narrow_down<S: Simd, F: Float>(
+    simd: S,
+    values: &[F],
+    rank: usize,
+    spare: &mut [F],
+) -> Selected<F> {
+    // Nearly every round halves the values, so more than this means that the sampling is defeated.
+    const ROUNDS: usize = 48;
+    let (mut len, mut below, mut round) = (values.len(), 0, 0);
+    loop {
+        let rest = if round == 0 { values } else { &spare[..len] };
+        let value = if len <= FEW {
+            let mut padded = [F::INFINITY; FEW];
+            padded[..len].copy_from_slice(rest);
+            select_few(simd, &padded, len, rank - below)
+        } else if round < ROUNDS {
+            sample_pivot(simd, rest, rank - below)
+        } else {
+            *rest.to_vec().select_nth_unstable_by(rank - below, F::total_cmp).1
+        };
+        let (less, equal) = count_less_and_equal(simd, rest, value);
+        let keep_lower = rank < below + less;
+        if !keep_lower && rank < below + less + equal {
+            return Selected { value, less: below + less, equal };
         }
-        rounds_left -= 1;
-        let pivot = sample_pivot(simd, values, rank);
-        let (less, equal) = count_less_and_equal(simd, values, pivot);
-        if (less..less + equal).contains(&rank) {
-            return pivot;
-        }
-        let kept = keep_side(simd, values, pivot, rank < less);
-        rank -= if rank < less { 0 } else { less + equal };
-        values = &mut values[..kept];
+        below += if keep_lower { 0 } else { less + equal };
+        len = match round {
+            0 => keep_side(simd, Some(values), &mut spare[..len], value, keep_lower),
+            _ => keep_side(simd, None, &mut spare[..len], value, keep_lower),
+        };
+        round += 1;
     }
-    let mut padded = [F::INFINITY; FEW];
-    padded[..values.len()].copy_from_slice(values);
-    select_few(simd, &padded, values.len(), rank)
 }
 
 /// A value near `rank`, erring towards the middle so that the side which holds `rank` is short.
@@ -89,12 +109,14 @@ fn sample_pivot<S: Simd, F: Float>(simd: S, values: &[F], rank: usize) -> F {
 pub fn count_less_and_equal<S: Simd, F: Float>(simd: S, values: &[F], pivot: F) -> (usize, usize) {
     let (blocks, tail) = values.as_chunks::<LANES>();
     let pivots = Lanes::splat(simd, pivot);
-    let (mut less, mut equal) = (0, 0);
+    // Both counts in one word, which keeps the compiler from moving each through a vector.
+    let mut counts = 0;
     for block in blocks {
         let lanes = Lanes::load(simd, block);
-        less += lanes.lt(pivots).count_ones() as usize;
-        equal += lanes.eq(pivots).count_ones() as usize;
+        counts += u64::from(lanes.lt(pivots).count_ones()) << 32;
+        counts += u64::from(lanes.eq(pivots).count_ones());
     }
+    let (mut less, mut equal) = ((counts >> 32) as usize, counts as u32 as usize);
     for &value in tail {
         less += usize::from(value < pivot);
         equal += usize::from(value == pivot);
@@ -120,21 +142,28 @@ pub fn largest<S: Simd, F: Float>(simd: S, values: &[F]) -> (usize, F) {
     (start + values[start..].iter().take_while(|&&value| value < most).count(), most)
 }
 
-/// Moves the values below `pivot`, or else those above it, to the front and counts them.
+/// Packs the values below `pivot`, or else those above it, at the start of `out`, and counts them.
+/// They come from `source`, or else from `out` itself.
 #[inline(always)]
-fn keep_side<S: Simd, F: Float>(simd: S, values: &mut [F], pivot: F, below: bool) -> usize {
+fn keep_side<S: Simd, F: Float>(
+    simd: S,
+    source: Option<&[F]>,
+    out: &mut [F],
+    pivot: F,
+    below: bool,
+) -> usize {
     let pivots = Lanes::splat(simd, pivot);
-    let whole = values.len() - values.len() % LANES;
+    let whole = out.len() / LANES;
     let mut kept = 0;
-    for start in (0..whole).step_by(LANES) {
-        let lanes = Lanes::load(simd, &values[start..]);
+    for block in 0..whole {
+        let lanes = Lanes::load(simd, &source.unwrap_or(out)[block * LANES..]);
         let mask = if below { lanes.lt(pivots) } else { pivots.lt(lanes) };
-        lanes.store_selected(mask, &mut values[kept..]);
+        lanes.store_selected(mask, &mut out[kept..]);
         kept += mask.count_ones() as usize;
     }
-    for i in whole..values.len() {
-        let value = values[i];
-        values[kept] = value;
+    for i in whole * LANES..out.len() {
+        let value = source.unwrap_or(out)[i];
+        out[kept] = value;
         kept += usize::from(if below { value < pivot } else { pivot < value });
     }
     kept

@@ -89,7 +89,7 @@ impl<F: Float> Shortlist<F> {
     pub(crate) fn kth_score<S: Simd>(&mut self, simd: S, k: usize) -> F {
         let len = self.len;
         if len > FEW {
-            return select(simd, &self.scores[..len], k - 1, first_of(&mut self.spare, len));
+            return select(simd, &self.scores[..len], k - 1, first_of(&mut self.spare, len)).value;
         }
         Lanes::splat(simd, F::INFINITY).store(&mut self.scores[len..]);
         select_few(simd, &self.scores, len, k - 1)

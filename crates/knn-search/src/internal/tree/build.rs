@@ -8,7 +8,7 @@ use knn_metrics::{Error, Float, Result, vectorized};
 use rayon::prelude::*;
 
 use super::node::{Leaf, assemble};
-use super::partition::{mark_left, partition};
+use super::partition::{mark_left, partition_columns};
 use super::{Bounds, Cell, Limits, Splitter, Tree, Workspace};
 use crate::internal::memory::with_temporary;
 use crate::internal::{Blocks, Embedded, Store, TASK_VALUES, zeroed_vec};
@@ -192,10 +192,28 @@ impl<F: Float, P: Splitter<F>> Builder<'_, F, P> {
         };
         let masks = &mut bench.masks[..len.div_ceil(LANES)];
         let left = mark_left(simd, keys, cut, masks);
-        for column in &mut run.columns {
-            partition(simd, &mut column[range.clone()], masks, spare);
+        let masks = &*masks;
+        let positions = &mut run.positions[range.clone()];
+        let half = run.columns.len().div_ceil(2);
+        let (some, others) = run.columns.split_at_mut(half);
+        let mut first = || partition_columns(simd, some, &range, masks, keys);
+        let mut second = || {
+            partition_columns(simd, others, &range, masks, spare);
+            partition_columns(
+                simd,
+                &mut [positions],
+                &(0..len),
+                masks,
+                bytemuck::cast_slice_mut(spare),
+            );
+        };
+        // Near the root there are idle threads, and the keys' memory is free to be a second spare.
+        if len > TASK_VALUES {
+            rayon::join(first, second);
+        } else {
+            first();
+            second();
         }
-        partition(simd, &mut run.positions[range], masks, bytemuck::cast_slice_mut(spare));
         Ok(Outcome::Split { left })
     }
 }

@@ -3,7 +3,7 @@
 use fearless_simd::Simd;
 use knn_metrics::Float;
 
-use crate::internal::select::{count_less_and_equal, select};
+use crate::internal::select::{Selected, select};
 
 /// The keys below `pivot` go left, and so do the first `ties` of those that equal it. Neither side
 /// may be empty.
@@ -25,8 +25,7 @@ impl<F: Float> Median<F> {
     /// `spare` is as long as `keys`.
     #[inline(always)]
     pub fn at<S: Simd>(simd: S, keys: &[F], rank: usize, spare: &mut [F]) -> Self {
-        let pivot = select(simd, keys, rank, spare);
-        let (less, equal) = count_less_and_equal(simd, keys, pivot);
+        let Selected { value: pivot, less, equal } = select(simd, keys, rank, spare);
         Self { pivot, rank, less, equal, more: keys.len() - less - equal }
     }
 

@@ -1,6 +1,6 @@
 //! Answering queries with a tree: a batch in the order that suits the cache, each by one walk.
 
-use knn_metrics::internal::{Kernel, prefetch};
+use knn_metrics::internal::{Kernel, LANES, prefetch};
 use knn_metrics::{Float, Result, vectorized};
 
 use super::walk::Trail;
@@ -10,6 +10,9 @@ use crate::internal::{Engine, PartSizes, Query, Receiver, Scratch, Store};
 
 /// How many queries ahead a batch fetches its input and output: about one trip to memory.
 const LOOKAHEAD: usize = 4;
+
+/// This many queries with one home will read most of its leaves, which are faster fetched in bulk.
+const CROWD: usize = 16;
 
 #[derive(Default)]
 pub(crate) struct TreeScratch {
@@ -80,6 +83,19 @@ impl<F: Float, B: Bounds<F>> Tree<F, B> {
         failure.check()
     }
 
+    /// Starts to fetch all the points under `node`, if they would stay in the cache.
+    fn prefetch_points(&self, node: usize) {
+        let (node, dimension) = (&self.nodes[node], self.store.space().dimension());
+        let slots = node.slots(0).start..node.slots(LANES - 1).end;
+        if slots.len() * dimension * size_of::<F>() <= 32 << 10 {
+            prefetch(
+                &self.store.blocks.from(slots.start / LANES, LANES * dimension)
+                    [..slots.len() * dimension],
+            );
+            prefetch(&self.store.rows[slots]);
+        }
+    }
+
     /// What it costs to find the `k` nearest to the embedded `point`.
     pub fn count_work(&self, point: &[F], k: usize, scratch: &mut Scratch<F>) -> Result<Work> {
         scratch.tree.trail.work = Work::default();
@@ -99,7 +115,7 @@ impl<F: Float, B: Bounds<F>> Engine<F> for Tree<F, B> {
 
     fn part_sizes(&self, k: usize) -> PartSizes {
         // With a few queries for each leaf, a part gets all that ordering can give.
-        let most = (self.store.len() / 4).clamp(256, 1 << 17);
+        let most = (self.store.len() / 4).clamp(256, 1 << 18);
         PartSizes { fewest: (4096 / (self.store.space().dimension() * (k + 4))).max(1), most }
     }
 
@@ -117,12 +133,21 @@ impl<F: Float, B: Bounds<F>> Engine<F> for Tree<F, B> {
         self.order(queries, &mut scratch.tree)?;
         let dimension = self.store.space().dimension();
         let point = |number: u32| &queries[number as usize * dimension..][..dimension];
+        let mut fetched = u32::MAX;
         for i in 0..scratch.tree.order.len() {
             if let Some(&(later, _)) = scratch.tree.order.get(i + LOOKAHEAD) {
                 prefetch(point(later));
                 receiver.prefetch(later as usize);
             }
             let (number, home) = scratch.tree.order[i];
+            if let Some(&[(_, before), .., (_, last)]) =
+                scratch.tree.order.get(i + LOOKAHEAD..i + LOOKAHEAD + CROWD)
+                && before == last
+                && last != fetched
+            {
+                self.prefetch_points(last as usize);
+                fetched = last;
+            }
             self.search(point(number), k, home as usize, scratch)?;
             receiver.receive(number as usize, &mut scratch.found);
         }

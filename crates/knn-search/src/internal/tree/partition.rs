@@ -1,5 +1,7 @@
 //! Stable partitioning of columns, a vector at a time.
 
+use std::ops::Range;
+
 use fearless_simd::Simd;
 use knn_metrics::Float;
 use knn_metrics::internal::{Element, LANES, Lanes, Mask, first_lanes, set_bits};
@@ -36,14 +38,27 @@ pub(super) fn mark_left<S: Simd, F: Float>(
     left
 }
 
-/// Moves the marked values to the front, keeping the order on both sides. `spare` is as long.
-#[inline(always)]
-pub(super) fn partition<S: Simd, T: Element>(
+/// In `range` of each column, moves the marked values to the front, keeping the order on both
+/// sides. `spare` is as long as the range.
+pub(super) fn partition_columns<S: Simd, T: Element>(
     simd: S,
-    values: &mut [T],
+    columns: &mut [&mut [T]],
+    range: &Range<usize>,
     masks: &[u16],
     spare: &mut [T],
 ) {
+    simd.vectorize(
+        #[inline(always)]
+        || {
+            for column in columns {
+                partition(simd, &mut column[range.clone()], masks, spare);
+            }
+        },
+    );
+}
+
+#[inline(always)]
+fn partition<S: Simd, T: Element>(simd: S, values: &mut [T], masks: &[u16], spare: &mut [T]) {
     let whole = values.len() / LANES;
     let (mut left, mut right) = (0, 0);
     for (block, &mask) in masks[..whole].iter().enumerate() {
