@@ -11,6 +11,9 @@ use crate::{Neighbor, Sink};
 /// Caps the copy that a part makes of its queries when the metric transforms them.
 const PART_BYTES: usize = 4 << 20;
 
+/// Up to this many, short batches got faster on a busy machine. More only cost locality.
+const PARTS_PER_THREAD: usize = 4;
+
 pub(crate) fn run<F: Float>(
     engine: &dyn Engine<F>,
     queries: &Points<F>,
@@ -24,8 +27,11 @@ pub(crate) fn run<F: Float>(
         worthwhile => worthwhile.min(rayon::current_num_threads()),
     };
     let most = sizes.most.min(PART_BYTES.div_ceil(columns * size_of::<F>()));
-    // The same number of parts for each thread, so that they finish together.
-    let parts = len.div_ceil(most).next_multiple_of(threads).max(1);
+    // Several parts for each thread let one that is held up, or starts late, do less of the work.
+    let for_balance =
+        (PARTS_PER_THREAD * threads).min(len / sizes.most.div_ceil(8).max(sizes.fewest));
+    let parts = len.div_ceil(most).max(if threads > 1 { for_balance } else { 1 });
+    let parts = parts.max(1).next_multiple_of(threads);
     let queue =
         Mutex::new(Queue { next: 0, part_len: len.div_ceil(parts), sink: Some(sink), error: None });
 
