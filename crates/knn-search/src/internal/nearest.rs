@@ -106,10 +106,13 @@ impl<F: Float> Nearest<F> {
             }
         }
         let least = sums[0].min(sums[1]).min(sums[2].min(sums[3]));
-        if self.limit == F::MAX {
-            self.prime(simd, query, least, sums);
-        } else if least.le(Lanes::splat(simd, self.limit)) == 0 {
+        if self.limit != F::MAX && least.le(Lanes::splat(simd, self.limit)) == 0 {
             return;
+        }
+        if self.k == 1 {
+            self.replace_nearest(query, least.reduce_min());
+        } else if self.limit == F::MAX {
+            self.prime(simd, query, least, sums);
         }
         if whole {
             prefetch(&store.rows[first_block * LANES..][..RUN_SLOTS]);
@@ -156,6 +159,23 @@ impl<F: Float> Nearest<F> {
         }
     }
 
+    /// Where one neighbour is wanted, a clearly nearer point puts out all the candidates at once.
+    /// So there is seldom more than one, and nothing to select or sort.
+    #[inline(always)]
+    fn replace_nearest(&mut self, query: Query<F>, least: F) {
+        let limit = query.space.limit(least);
+        if query.space.limit(limit) < self.limit {
+            self.candidates.clear();
+        }
+        self.lower_limit(limit);
+        self.due = SLOP;
+    }
+
+    #[inline(always)]
+    fn lower_limit(&mut self, limit: F) {
+        self.limit = if limit < self.limit { limit } else { self.limit };
+    }
+
     /// Sets a first limit before anything is stored. The k-th least of a few of the sums, chosen
     /// by lane-wise minima, is nearly as low as the k-th least of all and far cheaper to find.
     #[inline(always)]
@@ -168,7 +188,6 @@ impl<F: Float> Nearest<F> {
     ) {
         let mut few = [0.0; 2 * LANES];
         let key = match self.k {
-            1 => least.keys().reduce_min(),
             k @ ..=10 => {
                 coarse(least).store(&mut few);
                 select_few(simd, &few, LANES, k - 1).to_bits() << 1 | 1
@@ -180,8 +199,7 @@ impl<F: Float> Nearest<F> {
             }
             _ => return,
         };
-        let limit = query.space.limit(F::largest_with_key(key));
-        self.limit = if limit < self.limit { limit } else { self.limit };
+        self.lower_limit(query.space.limit(F::largest_with_key(key)));
         self.due = self.k + SLOP;
     }
 
@@ -194,8 +212,8 @@ impl<F: Float> Nearest<F> {
 
     #[inline(always)]
     fn tighten<S: Simd>(&mut self, simd: S, store: &Store<F>) {
-        let limit = store.space().limit(self.candidates.kth_score(simd, self.k));
-        self.limit = if limit < self.limit { limit } else { self.limit };
+        let kth = self.candidates.kth_score(simd, self.k);
+ self.lower_limit(store.space().limit(kth));
         self.candidates.retain(simd, self.limit);
         if self.candidates.len() > 2 * self.k + LANES {
             self.drop_losing_ties(store);
@@ -216,19 +234,6 @@ impl<F: Float> Nearest<F> {
         }
     }
 
-    /// The place of the nearest candidate, if it alone is wanted and no other comes close.
-    #[inline(always)]
-    fn clear_winner<S: Simd>(&self, simd: S, store: &Store<F>) -> Option<usize> {
-        if self.k != 1 || self.candidates.len() > LANES {
-            return None;
-        }
-        let sums = Lanes::load(simd, self.candidates.padded_scores());
-        let sums =
-            sums.selected_or(first_lanes(self.candidates.len()), Lanes::splat(simd, F::INFINITY));
-        let close = sums.le(Lanes::splat(simd, store.space().limit(sums.reduce_min())));
-        close.is_power_of_two().then_some(close.trailing_zeros() as usize)
-    }
-
     /// Leaves the k nearest in `found`, in order.
     #[inline(always)]
     pub(crate) fn finish<S: Simd>(
@@ -241,9 +246,9 @@ impl<F: Float> Nearest<F> {
             self.tighten(simd, store);
         }
         let (sums, slots) = (self.candidates.padded_scores(), self.candidates.slots());
-        if let Some(best) = self.clear_winner(simd, store) {
+        if let &[slot] = slots {
             found.clear();
-            found.push(neighbor(store, sums[best], slots[best]));
+            found.push(neighbor(store, sums[0], slot));
         } else if slots.len() > RANK_SORT {
             found.clear();
             found.extend(sums.iter().zip(slots).map(|(&sum, &slot)| neighbor(store, sum, slot)));
