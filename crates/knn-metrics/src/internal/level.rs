@@ -99,6 +99,8 @@ pub fn prefetch<T>(values: &[T]) {
         for line in 0..bytes.div_ceil(LINE) {
             prefetch_line(sse2, start.wrapping_add(line * LINE));
         }
-        prefetch_line(sse2, start.wrapping_add(bytes.saturating_sub(1)));
+        if bytes > align_of::<T>() {
+            prefetch_line(sse2, start.wrapping_add(bytes - 1));
+        }
     }
 }

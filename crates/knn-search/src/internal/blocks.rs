@@ -88,6 +88,17 @@ impl<F: Float> Blocks<F> {
         }
     }
 
+    /// Starts to fetch the run of blocks from `slot` on, if it is too short to be seen as a stream.
+    #[inline(always)]
+    pub(crate) fn prefetch_run(&self, slot: usize, dimension: usize) {
+        let run = self.from(slot / LANES, LANES * dimension).get(..super::RUN_SLOTS * dimension);
+        if let Some(run) = run.filter(|_| dimension <= 3) {
+            run.iter()
+                .step_by(64 / size_of::<F>())
+                .for_each(|line| prefetch(std::slice::from_ref(line)));
+        }
+    }
+
     /// The values of one block. `dimension` is theirs, which a caller may know as a constant.
     #[inline(always)]
     pub fn block(&self, number: usize, dimension: usize) -> &[F] {

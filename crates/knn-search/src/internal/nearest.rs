@@ -164,9 +164,7 @@ impl<F: Float> Nearest<F> {
     #[inline(always)]
     fn replace_nearest(&mut self, query: Query<F>, least: F) {
         let limit = query.space.limit(least);
-        if query.space.limit(limit) < self.limit {
-            self.candidates.clear();
-        }
+        self.candidates.clear_if(query.space.limit(limit) < self.limit);
         self.lower_limit(limit);
         self.due = SLOP;
     }
@@ -213,7 +211,7 @@ impl<F: Float> Nearest<F> {
     #[inline(always)]
     fn tighten<S: Simd>(&mut self, simd: S, store: &Store<F>) {
         let kth = self.candidates.kth_score(simd, self.k);
- self.lower_limit(store.space().limit(kth));
+        self.lower_limit(store.space().limit(kth));
         self.candidates.retain(simd, self.limit);
         if self.candidates.len() > 2 * self.k + LANES {
             self.drop_losing_ties(store);

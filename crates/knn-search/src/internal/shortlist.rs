@@ -28,6 +28,11 @@ impl<F: Float> Shortlist<F> {
     }
 
     #[inline(always)]
+    pub(crate) fn clear_if(&mut self, condition: bool) {
+        self.len = std::hint::select_unpredictable(condition, 0, self.len);
+    }
+
+    #[inline(always)]
     pub(crate) fn slots(&self) -> &[u32] {
         &self.slots[..self.len]
     }

@@ -5,7 +5,7 @@ use knn_metrics::Float;
 use knn_metrics::internal::{LANES, Lanes, Mask};
 
 use super::node::IDENTICAL;
-use super::{Bounds, NEVER_PRUNED, Tree};
+use super::{Bounds, NEVER_PRUNED, Node, Tree};
 use crate::internal::Query;
 use crate::internal::nearest::Nearest;
 
@@ -91,17 +91,24 @@ impl<F: Float, B: Bounds<F>> Tree<F, B> {
         Trail { stack, work }: &mut Trail,
     ) {
         let done = Lanes::splat(simd, DONE);
-        // Nothing can be pruned before the first leaf, so the way there needs no tests.
         let mut node = start;
-        stack.clear();
-        let (mut keys, mut lane) = loop {
-            let keys = self.open(simd, node, 0, query);
+        let mut lane = loop {
             let lane = self.first_choice(simd, node, query);
-            let Some(child) = self.nodes[node].inner_child(lane) else { break (keys, lane) };
-            let keys = done.selected_or(1 << lane, keys);
-            stack.push(Frame { keys: keys.to_array(), next: keys.reduce_min(), node: node as u32 });
+            let Some(child) = self.nodes[node].inner_child(lane) else { break lane };
             node = child;
         };
+        // The ancestors are bounded while that first leaf is on its way from memory.
+        self.store.blocks.prefetch_run(self.nodes[node].slots(lane).start, query.point.len());
+        let mut keys = self.open(simd, node, 0, query);
+        stack.clear();
+        let mut child = node;
+        while child != self.root() {
+            let Node { parent, lane_in_parent, .. } = self.nodes[child];
+            child = parent as usize;
+            let keys = self.open(simd, child, 1 << lane_in_parent, query);
+            stack.push(Frame { keys: keys.to_array(), next: keys.reduce_min(), node: parent });
+        }
+        stack.reverse();
         work.nodes += stack.len() + 1;
         loop {
             // Visit `lane`. The next is found meanwhile, since that does not wait for the limit.
@@ -123,20 +130,9 @@ impl<F: Float, B: Bounds<F>> Tree<F, B> {
             }
             let limit = nearest.limit().key().max(NEVER_PRUNED) | LANE_BITS;
             while next > limit {
-                if let Some(frame) = stack.pop() {
-                    (node, keys, next) =
-                        (frame.node as usize, Lanes::load(simd, &frame.keys), frame.next);
-                } else if node == self.root() {
-                    return;
-                } else {
-                    let this = &self.nodes[node];
-                    node = this.parent as usize;
-                    keys = self.open(simd, node, 1 << this.lane_in_parent, query);
-                    work.nodes += 1;
-                    if keys.le(Lanes::splat(simd, limit)) != 0 {
-                        next = keys.reduce_min();
-                    }
-                }
+                let Some(frame) = stack.pop() else { return };
+                (node, keys, next) =
+                    (frame.node as usize, Lanes::load(simd, &frame.keys), frame.next);
             }
             lane = (next & LANE_BITS) as usize;
         }
