@@ -137,7 +137,7 @@ impl<F: Float> Nearest<F> {
         );
     }
 
-    /// Measures points that lie scattered over the store.
+    /// Measures points that lie scattered over the store, as the last step before finishing.
     #[inline(always)]
     pub(crate) fn scan_slots<S: Simd>(
         &mut self,

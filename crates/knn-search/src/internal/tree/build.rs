@@ -37,9 +37,10 @@ impl<F: Float, B: Bounds<F>> Tree<F, B> {
             let leaves = Builder { points, limits, splitter }.grow(all.reborrow(), scratch, 0)?;
             let depth = leaves.iter().map(|leaf| leaf.depth as usize).max().unwrap_or(0);
             let nodes = assemble(&leaves);
+            let levels = nodes.iter().map(|node| usize::from(node.level) + 1).max().unwrap_or(0);
             let bounds = B::new(&nodes, &all.cell(points, 0..len))?;
             let blocks = all.to_blocks(points)?;
-            Ok(Self { store: Store::new(points, blocks, positions), nodes, bounds, depth })
+            Ok(Self { store: Store::new(points, blocks, positions), nodes, bounds, depth, levels })
         })
     }
 }

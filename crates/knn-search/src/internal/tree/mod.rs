@@ -88,7 +88,9 @@ pub struct Tree<F: Float, B> {
     /// Children before their parents, so the root is last.
     nodes: Vec<Node>,
     bounds: B,
+    /// The most binary splits, and the most nodes, above any leaf.
     depth: usize,
+    levels: usize,
 }
 
 impl<F: Float, B: Bounds<F>> Tree<F, B> {

@@ -25,6 +25,8 @@ pub struct Node {
     /// The root is its own parent.
     pub(super) parent: u32,
     pub(super) lane_in_parent: u8,
+    /// The number of its ancestors.
+    pub(super) level: u8,
     lanes: u16,
     pub(super) only_leaves: bool,
 }
@@ -87,6 +89,9 @@ pub(super) fn assemble(leaves: &[Leaf]) -> Vec<Node> {
         waiting.push((depth, first));
     }
     adopt(&mut nodes, &orphans);
+    for number in (0..nodes.len() - 1).rev() {
+        nodes[number].level = nodes[nodes[number].parent as usize].level + 1;
+    }
     nodes.shrink_to_fit();
     nodes
 }
@@ -100,6 +105,7 @@ fn adopt(nodes: &mut Vec<Node>, children: &[Orphan]) -> Orphan {
         children: [LEAF; LANES],
         parent: number,
         lane_in_parent: 0,
+        level: 0,
         lanes: first_lanes(children.len()) as u16,
         only_leaves: true,
     };

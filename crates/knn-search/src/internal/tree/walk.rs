@@ -7,6 +7,7 @@ use knn_metrics::internal::{LANES, Lanes, Mask};
 use super::node::IDENTICAL;
 use super::{Bounds, NEVER_PRUNED, Node, Tree};
 use crate::internal::Query;
+use crate::internal::engine::first_of;
 use crate::internal::nearest::Nearest;
 
 /// The low bits of a child's key hold its lane, so that the least key says where to go.
@@ -31,11 +32,20 @@ pub(super) struct Trail {
 }
 
 /// A node that was left for one of its children.
+#[derive(Default)]
+#[repr(align(64))]
 struct Frame {
     /// The keys of the children that remain, and the least of them.
     keys: [u32; LANES],
     next: u32,
     node: u32,
+}
+
+impl Frame {
+    #[inline(always)]
+    fn new<S: Simd>(keys: Lanes<S, u32>, node: usize) -> Self {
+        Self { keys: keys.to_array(), next: keys.reduce_min(), node: node as u32 }
+    }
 }
 
 impl<F: Float, B: Bounds<F>> Tree<F, B> {
@@ -100,23 +110,24 @@ impl<F: Float, B: Bounds<F>> Tree<F, B> {
         // The ancestors are bounded while that first leaf is on its way from memory.
         self.store.blocks.prefetch_run(self.nodes[node].slots(lane).start, query.point.len());
         let mut keys = self.open(simd, node, 0, query);
-        stack.clear();
+        // Room for a frame at every level, filled from the home upwards.
+        let stack = first_of(stack, self.levels);
+        let mut top = usize::from(self.nodes[node].level);
         let mut child = node;
-        while child != self.root() {
+        for frame in stack[..top].iter_mut().rev() {
             let Node { parent, lane_in_parent, .. } = self.nodes[child];
             child = parent as usize;
-            let keys = self.open(simd, child, 1 << lane_in_parent, query);
-            stack.push(Frame { keys: keys.to_array(), next: keys.reduce_min(), node: parent });
+            *frame = Frame::new(self.open(simd, child, 1 << lane_in_parent, query), child);
         }
-        stack.reverse();
-        work.nodes += stack.len() + 1;
+        work.nodes += top + 1;
         loop {
             // Visit `lane`. The next is found meanwhile, since that does not wait for the limit.
             keys = done.selected_or(1 << lane, keys);
             let mut next = keys.reduce_min();
             let this = &self.nodes[node];
             if let Some(child) = this.inner_child(lane) {
-                stack.push(Frame { keys: keys.to_array(), next, node: node as u32 });
+                stack[top] = Frame::new(keys, node);
+                top += 1;
                 (node, keys) = (child, self.open(simd, child, 0, query));
                 next = keys.reduce_min();
                 work.nodes += 1;
@@ -130,7 +141,8 @@ impl<F: Float, B: Bounds<F>> Tree<F, B> {
             }
             let limit = nearest.limit().key().max(NEVER_PRUNED) | LANE_BITS;
             while next > limit {
-                let Some(frame) = stack.pop() else { return };
+                let Some(frame) = stack[..top].last() else { return };
+                top -= 1;
                 (node, keys, next) =
                     (frame.node as usize, Lanes::load(simd, &frame.keys), frame.next);
             }
