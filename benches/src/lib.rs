@@ -8,3 +8,10 @@ mod npy;
 pub use case::{AnyCase, Case, MetricName};
 pub use grid::{DIMENSIONS, SHAPES, SIZES, Setting};
 pub use npy::user_cases;
+
+/// Runs the examples in the README and the guide. They are tested from here because this crate,
+/// unlike the facade, is never packaged apart from them.
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+#[doc = include_str!("../../docs/guide.md")]
+struct Manual;

@@ -91,7 +91,9 @@ impl Mahalanobis {
         // Factoring the correlations instead makes "no variance" independent of each column's unit.
         let scales = covariance.diagonal().map(|v| if v > 0.0 { v.sqrt().recip() } else { 0.0 });
         let correlation = covariance.map_with_location(|i, j, value| value * scales[i] * scales[j]);
-        if covariance.diagonal().min() < 0.0 || correlation.amax() > 1.0 + TOLERANCE {
+        // A column with no variance can have no covariance either.
+        let is_flat_but_related = |j: usize| scales[j] == 0.0 && covariance.column(j).amax() > 0.0;
+        if (0..columns).any(is_flat_but_related) || correlation.amax() > 1.0 + TOLERANCE {
             return refuse("indefinite", "positive semi-definite");
         }
         if (&correlation - correlation.transpose()).amax() > TOLERANCE {

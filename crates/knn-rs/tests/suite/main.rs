@@ -4,6 +4,7 @@ mod auto;
 mod batches;
 mod filter_bounds;
 mod inputs;
+mod memory;
 mod model_pitfalls;
 mod plain_loop;
 mod published;
