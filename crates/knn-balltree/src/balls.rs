@@ -11,7 +11,7 @@ use rayon::prelude::*;
 const SAMPLE: usize = 128;
 
 /// Points are measured this many at a time, so that a ball of any size needs little memory.
-const RUN: usize = 1024;
+const CHUNK: usize = 1024;
 
 pub(crate) struct Balls<F> {
     /// One block for each node.
@@ -29,14 +29,15 @@ impl<F: Float> Bounds<F> for Balls<F> {
         let mut radii = Array::zeroed(nodes.len(), LANES)?;
         let tasks = centres.par_iter_mut().zip(radii.par_chunks_mut(LANES)).zip(nodes);
         tasks.with_min_len(TASK_VALUES.div_ceil(1024 * space.dimension())).try_for_each_init(
-            || (vec![F::ZERO; space.dimension()], vec![F::ZERO; RUN]),
+            || (vec![F::ZERO; space.dimension()], vec![F::ZERO; CHUNK]),
             |(centre, lengths), ((mut block, radii), node)| {
                 vectorized!(simd => {
                     for (lane, out) in radii[..node.len()].iter_mut().enumerate() {
                         let cell = all.part(node.slots(lane));
                         place_centre(&cell, centre);
                         block.set_point(lane, centre);
-                        *out = radius(simd, &cell, centre, lengths)? * space.slack() + space.underflow();
+                        let radius = radius(simd, &cell, centre, lengths)?;
+                        *out = radius * space.slack() + space.underflow();
                     }
                     Ok::<_, knn_metrics::Error>(())
                 })
@@ -95,10 +96,10 @@ fn radius<S: Simd, F: Float>(
     lengths: &mut [F],
 ) -> Result<F> {
     let mut radius = F::ZERO;
-    for start in (0..cell.len()).step_by(RUN) {
-        let run = cell.part(start..cell.len().min(start + RUN));
-        let lengths = &mut lengths[..run.len()];
-        run.lengths_from(simd, centre, lengths)?;
+    for start in (0..cell.len()).step_by(CHUNK) {
+        let chunk = cell.part(start..cell.len().min(start + CHUNK));
+        let lengths = &mut lengths[..chunk.len()];
+        chunk.lengths_from(simd, centre, lengths)?;
         radius = std::cmp::max_by(radius, largest(simd, lengths).1, F::total_cmp);
     }
     Ok(radius)

@@ -3,7 +3,7 @@
 use fearless_simd::Simd;
 use knn_metrics::{Float, Result};
 use knn_search::internal::tree::{
-    Cell, Cut, Median, Splitter, Workspace, count_less_and_equal, largest,
+    Cell, Cut, Median, SplitMemory, Splitter, count_less_and_equal, largest,
 };
 use rand::RngExt;
 
@@ -22,7 +22,7 @@ impl<F: Float> Splitter<F> for PoleSplit {
         simd: S,
         cell: &Cell<F>,
         _depth: usize,
-        Workspace { keys, spare, .. }: Workspace<F>,
+        SplitMemory { keys, spare, .. }: SplitMemory<F>,
     ) -> Result<Option<Cut<F>>> {
         let len = cell.len();
         let first = cell.point(cell.rng(self.seed).random_range(0..len));

@@ -47,7 +47,8 @@ impl<F: Float> BallTree<F> {
         if space.obeys_triangle_inequality() {
             return Ok(());
         }
-        let reason = "it is not known to obey the triangle inequality: use brute force";
+        let reason = "it is not known to obey the triangle inequality (a metric of your own says \
+                      so in `obeys_triangle_inequality`): use brute force";
         Err(Error::InexactPairing { index: "ball tree", reason })
     }
 }

@@ -51,7 +51,10 @@ impl Algorithm {
     }
 
     pub(crate) fn is_ball_tree(self) -> bool {
-        self.name() == "ball"
+        #[cfg(feature = "balltree")]
+        return matches!(self, Self::BallTree(_));
+        #[cfg(not(feature = "balltree"))]
+        false
     }
 
     fn name(self) -> &'static str {

@@ -43,10 +43,11 @@ impl<F: Float> Bounds<F> for Boxes<F> {
         tasks.for_each_init(
             || (vec![F::ZERO; dimension], vec![F::ZERO; dimension]),
             |(low, high), (ends, node)| {
-                vectorized!(simd => for lane in (0..node.len()).filter(|&lane| node.inner_child(lane).is_none()) {
+                let leaves = (0..node.len()).filter(|&lane| node.inner_child(lane).is_none());
+                vectorized!(simd => for lane in leaves {
                     all.part(node.slots(lane)).extent(simd, low, high);
-                    for (axis, (&low, &high)) in axes_mut(ends).iter_mut().zip(low.iter().zip(&*high)) {
-                        (axis[0][lane], axis[1][lane]) = (low, high);
+                    for (axis, ends) in axes_mut(ends).iter_mut().enumerate() {
+                        (ends[0][lane], ends[1][lane]) = (low[axis], high[axis]);
                     }
                 });
             },

@@ -4,12 +4,12 @@ use fearless_simd::Simd;
 use knn_metrics::internal::LANES;
 use knn_metrics::{Float, Result};
 use knn_search::internal::RUN_SLOTS;
-use knn_search::internal::tree::{Cell, Cut, Median, Splitter, Workspace};
+use knn_search::internal::tree::{Cell, Cut, Median, SplitMemory, Splitter};
 use rand::RngExt;
 
 /// How a [`KdTree`](crate::KdTree) chooses the axis of each split.
 ///
-/// Every rule passes over an axis on which the points do not differ.
+/// Every rule passes over an axis on which a sample of the points does not differ.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum SplitAxis {
     /// The axis along which the points spread widest, by the mean gap in a sample of pairs.
@@ -24,7 +24,7 @@ pub enum SplitAxis {
     },
 }
 
-/// Below this depth splits are always even, which bounds the depth of any tree.
+/// From this depth on, splits are always even, which bounds the depth of any tree.
 const UNEVEN_DEPTH: usize = 64;
 
 pub(crate) struct MedianSplit {
@@ -39,7 +39,7 @@ impl<F: Float> Splitter<F> for MedianSplit {
         simd: S,
         cell: &Cell<F>,
         depth: usize,
-        Workspace { keys, spare, points: [low, spreads] }: Workspace<F>,
+        SplitMemory { keys, spare, points: [low, spreads] }: SplitMemory<F>,
     ) -> Result<Option<Cut<F>>> {
         cell.spreads(simd, spreads);
         if spreads.iter().all(|&spread| spread == F::ZERO) {

@@ -27,7 +27,7 @@ pub enum Error {
     IncompleteRow { values: usize, columns: usize },
 
     /// Nested rows differ in length.
-    #[error("row {row} has {found} columns, but row 0 has {expected}")]
+    #[error("row {row} has length {found}, but row 0 has length {expected}")]
     RaggedRows { row: usize, expected: usize, found: usize },
 
     /// A query is not as wide as the points, or the points do not suit the metric.
@@ -104,6 +104,13 @@ impl Error {
     #[inline]
     pub fn check_width(expected: usize, found: usize) -> Result<()> {
         if expected == found { Ok(()) } else { Err(Self::WrongWidth { expected, found }) }
+    }
+
+    /// An [`Error::InvalidK`], unless there are `k` neighbours to find among `points`.
+    #[doc(hidden)]
+    #[inline]
+    pub fn check_k(k: usize, points: usize) -> Result<()> {
+        if (1..=points).contains(&k) { Ok(()) } else { Err(Self::InvalidK { k, points }) }
     }
 
     /// An [`Error::WrongLength`], unless the two agree.

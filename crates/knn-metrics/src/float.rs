@@ -31,6 +31,8 @@ pub trait Float: Element + Neg<Output = Self> {
     fn sqrt(self) -> Self;
     /// The absolute value.
     fn abs(self) -> Self;
+    /// The greatest value below this one.
+    fn next_down(self) -> Self;
     /// A total order, for sorting.
     fn total_cmp(&self, other: &Self) -> Ordering;
 
@@ -76,6 +78,10 @@ macro_rules! impl_float {
             #[inline(always)]
             fn abs(self) -> Self {
                 self.abs()
+            }
+            #[inline(always)]
+            fn next_down(self) -> Self {
+                self.next_down()
             }
             #[inline(always)]
             fn total_cmp(&self, other: &Self) -> Ordering {

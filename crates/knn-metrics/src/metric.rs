@@ -33,8 +33,9 @@ use crate::{Float, Result};
 pub trait Metric<F: Float>: Send + Sync + 'static {
     /// The distance from `a` to `b`. An index reports these very bits.
     ///
-    /// An index passes the query as `a` and a stored point as `b`, finite and equally long. It
-    /// returns any error to its caller, and treats a negative or non-finite distance as one.
+    /// A search passes the query as `a` and a stored point as `b`; a build passes two stored
+    /// points. Both are finite and equally long. An index returns any error to its caller, and
+    /// treats a negative or non-finite distance as one.
     fn distance(&self, a: &[F], b: &[F]) -> Result<F>;
 
     /// Whether the distance is symmetric, and `d(a, c) ≤ d(a, b) + d(b, c)` for all points.

@@ -148,7 +148,8 @@ where
 }
 
 fn concatenate<'a, F: Float>(rows: &[impl AsRef<[F]>]) -> Result<Points<'a, F>> {
-    let expected = rows.first().ok_or(Error::NoPoints)?.as_ref().len();
+    // With no rows to say, any width will do: an empty batch is not checked for its width.
+    let expected = rows.first().map_or(1, |row| row.as_ref().len());
     let lengths = rows.iter().map(|row| row.as_ref().len());
     if let Some((row, found)) = lengths.enumerate().find(|&(_, found)| found != expected) {
         return Err(Error::RaggedRows { row, expected, found });

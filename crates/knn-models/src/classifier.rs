@@ -109,7 +109,8 @@ impl<F: Float, L: Ord + Clone> Classifier<F, L> {
 
     /// The label of one query.
     pub fn predict(&self, query: &[F]) -> Result<L> {
-        Ok(self.predict_proba(query)?.label)
+        let neighbors = self.index().nearest(query, self.voters.k)?;
+        Ok(self.classes[self.tally().count(self.voters.ballots(&neighbors), |_, _| {})].clone())
     }
 
     /// The label of one query and the probability of each class, from one search.

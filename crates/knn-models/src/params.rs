@@ -3,13 +3,14 @@
 use std::fmt;
 use std::sync::Arc;
 
-use knn_index::{Algorithm, Hints, Index, Search};
+use knn_index::{Algorithm, Hints, Index};
 use knn_metrics::{Error, Euclidean, Float, IntoPoints, Metric, Result};
 
 use crate::Weights;
 
-/// A model that is yet to be fitted. It comes from [`Classifier::params`](crate::Classifier::params)
-/// or [`Regressor::params`](crate::Regressor::params), and can be fitted any number of times.
+/// A model that is yet to be fitted. It comes from
+/// [`Classifier::params`](crate::Classifier::params) or
+/// [`Regressor::params`](crate::Regressor::params), and can be fitted any number of times.
 #[derive(Clone)]
 #[must_use]
 pub struct Params<F: Float, Task> {
@@ -54,13 +55,14 @@ impl<F: Float, Task> Params<F, Task> {
     ) -> Result<Index<F>> {
         let points = points.into_points()?;
         Error::check_length("targets, one for each row", points.len(), targets)?;
+        if !points.is_empty() {
+            Error::check_k(self.k, points.len())?;
+        }
         let algorithm = match self.algorithm {
             Algorithm::Auto(hints) => Hints { k: Some(self.k), ..hints }.into(),
             chosen => chosen,
         };
-        let index = Index::with_algorithm(points, Arc::clone(&self.metric), algorithm)?;
-        index.check_request(index.dimension(), self.k)?;
-        Ok(index)
+        Index::with_algorithm(points, Arc::clone(&self.metric), algorithm)
     }
 }
 

@@ -16,7 +16,8 @@ pub fn accuracy<L: PartialEq>(truth: &[L], predicted: &[L]) -> Result<f64> {
 
 /// The coefficient of determination: 1 if perfect, 0 for always predicting the mean, less if worse.
 ///
-/// Where the truth is constant, it is 1 if the predictions equal it and 0 if not, as in scikit-learn.
+/// Where the truth is constant, it is 1 if the predictions equal it and 0 if not, as in
+/// scikit-learn.
 ///
 /// ```
 /// assert_eq!(knn_models::r2(&[0.0, 2.0, 4.0], &[1.0, 2.0, 3.0])?, 0.75);

@@ -40,14 +40,6 @@ impl Index {
         }))
     }
 
-    #[getter]
-    fn algorithm(&self) -> String {
-        match &self.0 {
-            Typed::Single(index) => index.algorithm().to_string(),
-            Typed::Double(index) => index.algorithm().to_string(),
-        }
-    }
-
     fn nearest<'py>(&self, queries: &Bound<'py, PyAny>, k: usize) -> PyResult<Found<'py>> {
         match &self.0 {
             Typed::Single(index) => nearest(index, &queries.extract()?, k),

@@ -3,6 +3,7 @@ import multiprocessing
 import os
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from knn_rs import NearestNeighbors, NotFittedError, _neighbors
@@ -95,7 +96,7 @@ def test_changing_the_array_after_fitting_changes_nothing():
     ("options", "points", "queries", "cause"),
     [
         ({}, [[0, 1], [2, np.nan]], [[0, 0]], "row 1, column 1 is NaN"),
-        ({}, [[0, 1]], [[0, 0]], "k is 5, .* points, 1"),
+        ({}, [[0, 1]], [[0, 0]], "n_neighbors is 5, .* from 1 to 1$"),
         ({"n_neighbors": 1}, [[0, 1]], [[0]], "expected 2 columns, but found 1"),
         ({"n_neighbors": 0}, [[0]], [[0]], "n_neighbors is 0"),
         ({"n_neighbors": 1.5}, [[0]], [[0]], "n_neighbors is 1.5"),
@@ -103,6 +104,8 @@ def test_changing_the_array_after_fitting_changes_nothing():
         ({}, [[1j]], [[0]], "complex"),
         ({}, np.empty((0, 2)), [[0]], "no points"),
         ({"metric": "taxi"}, [[0]], [[0]], "taxi"),
+        ({"metric": max}, [[0]], [[0]], "name of a metric"),
+        ({"p": None}, [[0]], [[0]], "p is None"),
         ({"algorithm": "octree"}, [[0]], [[0]], "octree"),
         ({"metric": "haversine"}, [[51.5, 0]], [[0, 0]], "latitude"),
         ({"p": 0.5, "algorithm": "kd_tree"}, [[0]], [[0]], "triangle inequality"),
@@ -111,6 +114,14 @@ def test_changing_the_array_after_fitting_changes_nothing():
 def test_bad_input_names_its_cause(options, points, queries, cause):
     with pytest.raises(ValueError, match=cause):
         NearestNeighbors(**options).fit(points).kneighbors(queries)
+
+
+def test_columns_in_another_order_are_refused():
+    frame = pd.DataFrame({"a": [0.0, 1.0], "b": [5.0, 3.0]})
+    model = NearestNeighbors(1).fit(frame)
+    assert model.kneighbors(frame)[1].tolist() == [[0], [1]]
+    with pytest.raises(ValueError, match="columns are"):
+        model.kneighbors(frame[["b", "a"]])
 
 
 def test_searching_before_fitting_is_an_error():

@@ -1,8 +1,9 @@
 //! The trait that every index implements.
 
 use std::fmt;
+use std::sync::Arc;
 
-use knn_metrics::{Error, Float, IntoPoints, Result};
+use knn_metrics::{Error, Float, IntoPoints, Points, Result};
 
 use crate::batch;
 use crate::internal::{Engine, zeroed_vec};
@@ -71,7 +72,7 @@ pub trait Search<F: Float>: Send + Sync {
         Self: Sized,
     {
         let queries = queries.into_points()?;
-        self.check_request(queries.dimension(), k)?;
+        check_batch(self, &queries, k)?;
         let mut found = zeroed_vec(queries.len(), k)?;
         let copy = |neighbors: &[Neighbor<F>], row: &mut [_]| row.copy_from_slice(neighbors);
         self.nearest_into(queries, k, RowSink::new(&mut found, k, copy))?;
@@ -89,17 +90,28 @@ pub trait Search<F: Float>: Send + Sync {
         Self: Sized,
     {
         let queries = queries.into_points()?;
-        self.check_request(queries.dimension(), k)?;
+        check_batch(self, &queries, k)?;
         Error::check_length("rows in the sink", queries.len(), sink.queries())?;
         batch::run(self.engine(), &queries, k, sink)
     }
 }
 
-impl<F: Float, S: Search<F> + ?Sized> Search<F> for Box<S> {
-    fn engine(&self) -> &dyn Engine<F> {
-        (**self).engine()
-    }
+fn check_batch<F: Float>(index: &impl Search<F>, queries: &Points<F>, k: usize) -> Result<()> {
+    index.check_request(if queries.is_empty() { index.dimension() } else { queries.dimension() }, k)
 }
+
+/// Lets a pointer to `dyn Search` run batches, which the trait object itself cannot.
+macro_rules! forward_search {
+    ($($pointer:ty),*) => {$(
+        impl<F: Float, S: Search<F> + ?Sized> Search<F> for $pointer {
+            fn engine(&self) -> &dyn Engine<F> {
+                (**self).engine()
+            }
+        }
+    )*};
+}
+
+forward_search!(Box<S>, Arc<S>, &S);
 
 /// Working memory for [`Search::nearest_with`]. One buffer serves any index and any `k`.
 #[derive(Default)]

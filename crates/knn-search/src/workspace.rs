@@ -68,7 +68,8 @@ impl<F: Float> Workspace<F> {
         if self.outside.is_empty() && store.outside_rows().is_empty() {
             return engine.nearest(inside, k, &mut self.scratch, receiver);
         }
-        // Each outside query, less the outside queries before it: the inside query that it precedes.
+        // Each outside query, less the outside queries before it: the inside query that it
+        // precedes.
         self.outside.iter_mut().zip(0..).for_each(|(query, earlier)| *query -= earlier);
         let mut receiver =
             MergeOutside { receiver, k, rows: store.outside_rows(), skipped: &self.outside };

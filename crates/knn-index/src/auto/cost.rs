@@ -1,8 +1,8 @@
 //! What building and searching cost, given the work.
 //!
 //! Costs are nanoseconds on one AVX-512 core, though only their ratios matter. The coefficients are
-//! least-squares fits to timings of generated data from 2 to 256 dimensions, 2,000 to 128,000 points
-//! and k from 1 to 100. Four estimates in five are within a quarter of the time.
+//! least-squares fits to timings of generated data from 2 to 256 dimensions, 2,000 to 128,000
+//! points and k from 1 to 100. Four estimates in five are within a quarter of the time.
 
 use knn_metrics::internal::{NARROW, Space};
 use knn_metrics::{Float, instruction_set};

@@ -70,7 +70,8 @@ impl<'a, F: Float> Sampler<'a, F> {
         Ok(MeanWork { nodes: mean(|work| work.nodes), points: mean(|work| SCALE * work.points) })
     }
 
-    /// The share of points that the filter cannot tell from a probe's nearest, as in a tight cluster.
+    /// The share of points that the filter cannot tell from a probe's nearest, as in a tight
+    /// cluster.
     pub(super) fn unresolved_share(&self, sample: &Embedded<F>) -> Result<f64> {
         /// Twice the rounding error of a query and of a point, over the usual distance between two.
         const RESOLUTION: f64 = 0.02;

@@ -16,6 +16,8 @@ static CHOICE: LazyLock<(Level, Option<String>)> = LazyLock::new(|| {
         "" | "avx512" | "neon" => (best, None),
         #[cfg(target_arch = "x86_64")]
         "avx2" => (best.as_avx2().map_or(best, Simd::level), None),
+        #[cfg(not(target_arch = "x86_64"))]
+        "avx2" => (best, None),
         "baseline" => (Level::baseline(), None),
         unknown => (best, Some(unknown.to_owned())),
     }
@@ -66,9 +68,13 @@ macro_rules! vectorized {
     ($simd:pat => $body:expr) => {
         match $crate::internal::level() {
             #[cfg(target_arch = "x86_64")]
-            $crate::internal::fearless_simd::Level::Avx512(token) => $crate::vectorized!(token, $simd => $body),
+            $crate::internal::fearless_simd::Level::Avx512(token) => {
+                $crate::vectorized!(token, $simd => $body)
+            }
             #[cfg(target_arch = "x86_64")]
-            $crate::internal::fearless_simd::Level::Avx2(token) => $crate::vectorized!(token, $simd => $body),
+            $crate::internal::fearless_simd::Level::Avx2(token) => {
+                $crate::vectorized!(token, $simd => $body)
+            }
             _ => $crate::vectorized!($crate::internal::baseline(), $simd => $body),
         }
     };

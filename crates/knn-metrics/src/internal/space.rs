@@ -145,9 +145,9 @@ impl<F: Float> Space<F> {
         largest_magnitude(rows, self.columns, first_row, limit)
     }
 
-    /// Refuses a table whose largest magnitude leaves no room to square its differences.
+    /// Refuses embedded points whose largest magnitude leaves no room to square their differences.
     pub fn check_scale(&self, largest: F) -> Result<()> {
-        let squared = matches!(self.geometry(), Some(Geometry::Euclidean));
+        let squared = self.kernel == Some(Kernel::Squares);
         if squared && largest > F::ZERO && largest < F::MIN_POSITIVE.sqrt() / F::EPSILON {
             return Err(Error::TooSmall { largest: largest.to_f64() });
         }
@@ -205,6 +205,12 @@ impl<F: Float> Space<F> {
             Some(Geometry::Hamming) => sum / F::from_f64(self.dimension as f64),
             _ => sum,
         }
+    }
+
+    /// Whether a larger sum is certain never to be reported as a smaller distance. `asin` is only
+    /// known to be accurate.
+    pub fn reports_in_order(&self) -> bool {
+        !matches!(self.geometry(), Some(Geometry::Haversine(_)))
     }
 
     /// [`Space::report`] for the first `len` of `sums`.

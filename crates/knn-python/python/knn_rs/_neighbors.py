@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Literal, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from knn_rs import _native
-from knn_rs._arrays import as_points
+from knn_rs._arrays import as_points, column_names
 
 Distances = NDArray[np.float64]
 Rows = NDArray[np.int64]
@@ -62,10 +62,15 @@ class NearestNeighbors:
             raise ValueError(
                 f"algorithm is {self.algorithm!r}, but must be one of {', '.join(_ALGORITHMS)}"
             )
+        if not isinstance(self.metric, str):
+            raise ValueError(f"metric is {self.metric!r}, but must be the name of a metric")
+        p = self.p if self.metric == "minkowski" else 2
+        if not isinstance(p, Real):
+            raise ValueError(f"p is {p!r}, but must be a number")
         points = as_points(X)
         algorithm, k = _ALGORITHMS[self.algorithm], _checked_count(self.n_neighbors)
-        self._index = _native.Index(points, self.metric, self.p, algorithm, k)
-        self._dtype = points.dtype
+        self._index = _native.Index(points, self.metric, float(p), algorithm, k)
+        self._dtype, self._columns = points.dtype, column_names(X)
         self.n_samples_fit_, self.n_features_in_ = points.shape
         return self
 
@@ -84,18 +89,23 @@ class NearestNeighbors:
     ) -> tuple[Distances, Rows] | Rows:
         """The distances and row numbers of the nearest fitted points, one row for each of `X`.
 
-        Neighbours come nearest first, and lowest row first among equal distances.
+        Neighbours come nearest first, and lowest row first among equal distances. If the fitted
+        points are float32, the queries are rounded to float32 too.
         """
         if not hasattr(self, "_index"):
             raise NotFittedError("this NearestNeighbors is not fitted yet: call fit first")
-        k = _checked_count(self.n_neighbors if n_neighbors is None else n_neighbors)
+        columns = column_names(X)
+        if columns and self._columns and columns != self._columns:
+            raise ValueError(f"the columns are {columns}, but those fitted were {self._columns}")
+        wanted = self.n_neighbors if n_neighbors is None else n_neighbors
+        k = _checked_count(wanted, self.n_samples_fit_)
         distances, rows = self._index.nearest(as_points(X, self._dtype), k)
         return (distances, rows) if return_distance else rows
 
 
-def _checked_count(n_neighbors: object) -> int:
-    if not isinstance(n_neighbors, Integral) or not 0 < int(n_neighbors) < 2**32:
+def _checked_count(n_neighbors: object, most: int = 2**32 - 1) -> int:
+    if not isinstance(n_neighbors, Integral) or not 1 <= int(n_neighbors) <= most:
         raise ValueError(
-            f"n_neighbors is {n_neighbors!r}, but must be a whole number from 1 to {2**32 - 1}"
+            f"n_neighbors is {n_neighbors!r}, but must be a whole number from 1 to {most}"
         )
     return int(n_neighbors)

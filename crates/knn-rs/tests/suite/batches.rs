@@ -31,6 +31,7 @@ fn an_empty_batch_has_no_answers() {
     {
         let found = index.nearest_batch(Points::new(&[], 2).unwrap(), 1).unwrap();
         assert!(found.is_empty() && found.get(0).is_none());
+        assert!(index.nearest_batch(&Vec::<Vec<f64>>::new(), 1).unwrap().is_empty());
     }
 }
 
@@ -54,4 +55,11 @@ fn threads_can_share_indexes_and_models() {
         let (first, second) = rayon::join(search, search);
         assert_eq!(first, second);
     }
+}
+
+#[test]
+fn a_trait_object_runs_batches() {
+    let tree: std::sync::Arc<dyn Search<f64>> =
+        std::sync::Arc::new(KdTree::new(&[[0.0], [5.0]], Euclidean).unwrap());
+    assert_eq!(tree.nearest_batch(&[[4.0]], 1).unwrap()[0][0].row, 1);
 }

@@ -44,7 +44,7 @@ fn strained<F: Float>(strain: Strain, columns: usize) -> Table<F> {
     table(POINTS + QUERIES, columns, |row, column| {
         let noise: f64 = random.random_range(-1.0..1.0);
         let is_query = row >= POINTS;
-        let sign = |bits: usize| if bits.count_ones() % 2 == 0 { 1.0 } else { -1.0 };
+        let sign = |bits: usize| if bits.count_ones().is_multiple_of(2) { 1.0 } else { -1.0 };
         match strain {
             Strain::WorstRounding if column == 0 => 127.5 * sign(row),
             Strain::WorstRounding => (2.0 * noise).round() + 0.499 * sign(row / 2),

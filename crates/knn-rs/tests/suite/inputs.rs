@@ -44,5 +44,8 @@ fn a_matrix_that_is_not_square_and_views_of_one_agree_with_slices() {
 fn uneven_input_is_refused() {
     assert_eq!(refusal(Points::new(&[0.0; 7], 3)), "7 values do not make whole rows of 3 columns");
     let ragged = vec![vec![0.0, 1.0], vec![2.0, 3.0], vec![4.0]];
-    assert_eq!(refusal(Index::new(&ragged, Euclidean)), "row 2 has 1 columns, but row 0 has 2");
+    assert_eq!(
+        refusal(Index::new(&ragged, Euclidean)),
+        "row 2 has length 1, but row 0 has length 2"
+    );
 }

@@ -66,3 +66,29 @@ fn cosine_merges_zero_rows_wherever_they_fall() {
         assert_exact(&(points, queries), &metric, algorithms(), &[1, 3, len / 2, len], "zero rows");
     }
 }
+
+#[test]
+fn masses_of_ties_give_way_to_nearer_points_that_come_late() {
+    for (columns, name) in [
+        (3, MetricName::Euclidean),
+        (8, MetricName::Euclidean),
+        (40, MetricName::Manhattan),
+        (8, MetricName::Chebyshev),
+    ] {
+        let random = &mut random(columns as u64);
+        // Long runs of one point, each run at most a rounding nearer to the origin than the last.
+        let nudge = |row: usize| (row / 1500) as f64 * f64::from(f32::EPSILON);
+        let value = |row, column| {
+            if random.random_bool(0.0005) {
+                0.0
+            } else if column == 0 {
+                1.0 - nudge(row)
+            } else {
+                1.0
+            }
+        };
+        let case =
+            (table::<f32>(9000, columns, value), table(3, columns, |row, _| row as f64 / 2.0));
+        assert_exact(&case, &name.fitted_to(&case.0), algorithms(), &[1, 3, 30, 100], "ties");
+    }
+}

@@ -76,6 +76,8 @@ fn extreme_scales_are_right_or_refused() {
     fn check<F: Float>(scale: f64) {
         let points = table::<F>(3, 1, |row, _| [3.0, 1.0, 2.0][row] * scale);
         assert!(refused_by_all(&points, Euclidean).contains("rescale"));
+        let unit_variance = Mahalanobis::new(&[0.0], &[[1.0]]).unwrap();
+        assert!(refused_by_all(&points, unit_variance).contains("rescale"));
         for name in [MetricName::Manhattan, MetricName::Chebyshev, MetricName::Minkowski(3.0)] {
             for index in indexes(&points, name.fitted_to(&points)) {
                 assert_eq!(rows(&index.nearest(&[F::ZERO], 2).unwrap()), [1, 2]);

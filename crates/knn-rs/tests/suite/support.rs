@@ -181,10 +181,10 @@ impl MetricName {
             return awkward_rows(random, rows, columns);
         }
         // Whole multiples of 30 degrees land on the poles and the date line, and tie.
-        let step = pick(random, &[30.0, 1.0, 1e-5]);
+        let step: f64 = pick(random, &[30.0, 1.0, 1e-5]);
         table(rows, 2, |_, column| {
             let limit = [90.0, 180.0][column];
-            (random.random_range(-limit..=limit) / step as f64).round() * step
+            (random.random_range(-limit..=limit) / step).round() * step
         })
     }
 }

@@ -7,7 +7,8 @@ use rstest::rstest;
 
 use crate::support::*;
 
-/// For each tree, its depth and the mean number of points measured to find a stored row's 5 nearest.
+/// For each tree, its depth and the mean number of points measured to find a stored row's 5
+/// nearest.
 fn depth_and_work(points: &Points<f64>) -> [(usize, usize); 2] {
     let kd = KdTree::new(points, Euclidean).unwrap();
     let ball = BallTree::new(points, Euclidean).unwrap();

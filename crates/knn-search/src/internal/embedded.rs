@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use knn_metrics::internal::Space;
+use knn_metrics::internal::{Geometry, Space, largest_magnitude};
 use knn_metrics::{Error, Float, Metric, Points, Result, instruction_set, vectorized};
 use rayon::prelude::*;
 
@@ -18,10 +18,7 @@ pub struct Embedded<'a, F: Float> {
 
 impl<'a, F: Float> Embedded<'a, F> {
     pub fn new(points: &'a Points<F>, metric: impl Metric<F>) -> Result<Self> {
-        Self::in_space(points, Space::new(metric, points.dimension())?)
-    }
-
-    fn in_space(points: &'a Points<F>, space: Space<F>) -> Result<Self> {
+        let space = Space::new(metric, points.dimension())?;
         instruction_set()?;
         match points.len() {
             0 => return Err(Error::NoPoints),
@@ -37,8 +34,8 @@ impl<'a, F: Float> Embedded<'a, F> {
         for check in checks {
             largest = std::cmp::max_by(largest, check?, F::total_cmp);
         }
-        space.check_scale(largest)?;
         if !space.transforms() {
+            space.check_scale(largest)?;
             return Ok(Self { space, values: points.values().into(), outside: Vec::new() });
         }
 
@@ -64,6 +61,9 @@ impl<'a, F: Float> Embedded<'a, F> {
             outside.extend(task_outside?);
         }
         values.truncate((points.len() - outside.len()) * dimension);
+        if let Some(Geometry::Mahalanobis(_)) = space.geometry() {
+            space.check_scale(largest_magnitude(&values, dimension, 0, F::MAX)?)?;
+        }
         Ok(Self { space, values: values.into(), outside })
     }
 

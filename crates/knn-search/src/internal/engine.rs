@@ -65,16 +65,3 @@ pub struct Scratch<F: Float> {
     pub(crate) tree: tree::TreeScratch,
     pub(crate) filter: scan::FilterScratch,
 }
-
-/// The first `count` of `items`, which grows if it has fewer.
-#[inline(always)]
-pub(crate) fn first_of<T: Default>(items: &mut Vec<T>, count: usize) -> &mut [T] {
-    #[cold]
-    fn grow<T: Default>(items: &mut Vec<T>, count: usize) {
-        items.resize_with(count, T::default);
-    }
-    if items.len() < count {
-        grow(items, count);
-    }
-    &mut items[..count]
-}

@@ -1,4 +1,4 @@
-//! Large zeroed allocations that fail gently and are quick to touch.
+//! Allocation: large arrays that fail gently and are quick to touch, and scratch that is reused.
 
 use std::ops::{Deref, DerefMut};
 
@@ -73,8 +73,8 @@ pub(crate) fn with_temporary<T: Pod, R>(
     work: impl FnOnce(&mut [T]) -> Result<R>,
 ) -> Result<R> {
     let bytes = len * size_of::<T>();
-    // One huge page is ready in the time that 32 small ones take, and any excess is soon given back.
-    // A larger allocation is mostly huge pages anyway, and the heap may have some to reuse.
+    // One huge page is ready in the time that 32 small ones take, and any excess is soon given
+    // back. A larger allocation is mostly huge pages anyway, and the heap may have some to reuse.
     if !(HUGE_PAGE / 8..2 * HUGE_PAGE).contains(&bytes) {
         return work(&mut Array::zeroed(len, 1)?);
     }
@@ -84,4 +84,17 @@ pub(crate) fn with_temporary<T: Pod, R>(
     prefer_huge_pages(&mut pages);
     let start = pages.as_ptr().addr().wrapping_neg() % HUGE_PAGE;
     work(bytemuck::cast_slice_mut(&mut pages[start..][..bytes]))
+}
+
+/// The first `count` of `items`, which grows if it has fewer.
+#[inline(always)]
+pub(crate) fn grown_to<T: Default>(items: &mut Vec<T>, count: usize) -> &mut [T] {
+    #[cold]
+    fn grow<T: Default>(items: &mut Vec<T>, count: usize) {
+        items.resize_with(count, T::default);
+    }
+    if items.len() < count {
+        grow(items, count);
+    }
+    &mut items[..count]
 }

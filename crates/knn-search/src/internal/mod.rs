@@ -5,6 +5,7 @@ mod embedded;
 mod engine;
 mod memory;
 mod nearest;
+mod ordering;
 mod query;
 mod rows;
 mod scan;

@@ -10,14 +10,11 @@ use fearless_simd::Simd;
 use knn_metrics::Float;
 use knn_metrics::internal::{LANES, Lanes, Mask, first_lanes, prefetch};
 
-use super::engine::first_of;
-use super::select::{STEP, ranks, select_few};
+use super::ordering::sort_into;
+use super::select::{coarse_keys, select_few};
 use super::shortlist::Shortlist;
 use super::{Query, Store};
 use crate::Neighbor;
-
-/// Up to this many candidates, counting ranks is faster than a comparison sort.
-const RANK_SORT: usize = 512;
 
 /// A scan measures this many blocks between looks at the limit.
 const RUN: usize = 4;
@@ -29,10 +26,19 @@ pub const RUN_SLOTS: usize = RUN * LANES;
 /// as measuring a leaf or two: from 3 to 8 searches got a tenth faster, and beyond that no more.
 const SLOP: usize = 8;
 
+/// The order in which a search offers its points.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum Arrival {
+    #[default]
+    AnyOrder,
+    RowOrder,
+}
+
 #[derive(Default)]
 pub(crate) struct Nearest<F> {
     k: usize,
-    /// No point whose sum exceeds this is among the nearest.
+    arrival: Arrival,
+    /// No point still to come whose sum exceeds this is among the nearest.
     limit: F,
     /// The number of candidates at which to tighten the limit next.
     due: usize,
@@ -44,9 +50,8 @@ pub(crate) struct Nearest<F> {
 impl<F: Float> Nearest<F> {
     /// Starts a new query.
     #[inline(always)]
-    pub(crate) fn reset(&mut self, k: usize) {
-        (self.k, self.limit, self.due) = (k, F::MAX, k);
-
+    pub(crate) fn reset(&mut self, k: usize, arrival: Arrival) {
+        (self.k, self.arrival, self.limit, self.due) = (k, arrival, F::MAX, k);
         self.candidates.clear();
     }
 
@@ -137,7 +142,7 @@ impl<F: Float> Nearest<F> {
         );
     }
 
-    /// Measures points that lie scattered over the store, as the last step before finishing.
+    /// Measures points that lie scattered over the store.
     #[inline(always)]
     pub(crate) fn scan_slots<S: Simd>(
         &mut self,
@@ -154,13 +159,17 @@ impl<F: Float> Nearest<F> {
                 let block = store.blocks.block(block, query.point.len());
                 let sum = query.measure_one(simd, block, lane, self.limit);
                 self.candidates.push_if(sum <= self.limit, sum, slot);
+                if self.k == 1 {
+                    self.lower_limit(query.space.limit(sum));
+                }
             }
             self.review(simd, store);
         }
     }
 
     /// Where one neighbour is wanted, a clearly nearer point puts out all the candidates at once.
-    /// So there is seldom more than one, and nothing to select or sort.
+    /// So there is seldom more than one, and nothing to select or sort. This relies on the limit
+    /// being no higher than that of any candidate.
     #[inline(always)]
     fn replace_nearest(&mut self, query: Query<F>, least: F) {
         let limit = query.space.limit(least);
@@ -185,19 +194,20 @@ impl<F: Float> Nearest<F> {
         sums: [Lanes<S, F>; RUN],
     ) {
         let mut few = [0.0; 2 * LANES];
-        let key = match self.k {
+        // Beyond these, the k-th of so few minima lies too far above the true k-th to help.
+        let kth = match self.k {
             k @ ..=10 => {
-                coarse(least).store(&mut few);
-                select_few(simd, &few, LANES, k - 1).to_bits() << 1 | 1
+                coarse_keys(least).bits_as_f32().store(&mut few);
+                select_few(simd, &few, LANES, k - 1)
             }
             k @ ..=28 => {
-                coarse(sums[0].min(sums[2])).store(&mut few);
-                coarse(sums[1].min(sums[3])).store(&mut few[LANES..]);
-                select_few(simd, &few, 2 * LANES, k - 1).to_bits() << 1 | 1
+                coarse_keys(sums[0].min(sums[2])).bits_as_f32().store(&mut few);
+                coarse_keys(sums[1].min(sums[3])).bits_as_f32().store(&mut few[LANES..]);
+                select_few(simd, &few, 2 * LANES, k - 1)
             }
             _ => return,
         };
-        self.lower_limit(query.space.limit(F::largest_with_key(key)));
+        self.lower_limit(query.space.limit(F::largest_with_key(kth.to_bits() << 1 | 1)));
         self.due = self.k + SLOP;
     }
 
@@ -210,9 +220,9 @@ impl<F: Float> Nearest<F> {
 
     #[inline(always)]
     fn tighten<S: Simd>(&mut self, simd: S, store: &Store<F>) {
-        let kth = self.candidates.kth_score(simd, self.k);
-        self.lower_limit(store.space().limit(kth));
-        self.candidates.retain(simd, self.limit);
+        let limit = store.space().limit(self.candidates.kth_score(simd, self.k));
+        self.lower_limit(limit);
+        self.candidates.retain(simd, limit);
         if self.candidates.len() > 2 * self.k + LANES {
             self.drop_losing_ties(store);
         }
@@ -224,8 +234,12 @@ impl<F: Float> Nearest<F> {
     fn drop_losing_ties(&mut self, store: &Store<F>) {
         let entries = self.candidates.padded_scores().iter().zip(self.candidates.slots());
         self.tied.clear();
-        self.tied.extend(entries.map(|(&sum, &slot)| (neighbor(store, sum, slot), sum, slot)));
-        self.tied.select_nth_unstable_by_key(self.k, |entry| entry.0.sort_key());
+        self.tied.extend(entries.map(|(&sum, &slot)| (store.neighbor(sum, slot), sum, slot)));
+        self.tied.select_nth_unstable_by_key(self.k - 1, |entry| entry.0.sort_key());
+        // Later rows lose every tie, so from here on only a smaller sum than the k-th's can win.
+        if self.arrival == Arrival::RowOrder && store.space().reports_in_order() {
+            self.lower_limit(self.tied[self.k - 1].1.next_down());
+        }
         self.candidates.clear();
         for &(_, sum, slot) in &self.tied[..self.k] {
             self.candidates.push_if(true, sum, slot);
@@ -243,78 +257,7 @@ impl<F: Float> Nearest<F> {
         if self.candidates.len() > self.k.next_multiple_of(LANES) {
             self.tighten(simd, store);
         }
-        let (sums, slots) = (self.candidates.padded_scores(), self.candidates.slots());
-        if let &[slot] = slots {
-            found.clear();
-            found.push(neighbor(store, sums[0], slot));
-        } else if slots.len() > RANK_SORT {
-            found.clear();
-            found.extend(sums.iter().zip(slots).map(|(&sum, &slot)| neighbor(store, sum, slot)));
-            found.sort_unstable_by_key(Neighbor::sort_key);
-        } else {
-            found.resize(slots.len(), Neighbor { row: 0, distance: F::ZERO });
-            let (found, rows) = (&mut found[..], &store.rows[..]);
-            let keys = first_of(&mut self.sort_keys, sums.len());
-            write_distinct_keys(simd, sums, slots.len(), keys);
-            for start in (0..sums.len() / LANES).map(|block| block * LANES) {
-                let lanes = Lanes::load(simd, &keys[start..]);
-                let places = Lanes::from_counts(ranks(
-                    simd,
-                    lanes,
-                    &keys[..slots.len().next_multiple_of(STEP)],
-                ))
-                .to_array();
-                let slots = &slots[start..slots.len().min(start + LANES)];
-                let distances =
-                    store.space().report_lanes(Lanes::load(simd, &sums[start..]), slots.len());
-                for ((&slot, place), distance) in slots.iter().zip(places).zip(distances) {
-                    found[place as usize] = Neighbor { row: rows[slot as usize], distance };
-                }
-            }
-            sort_nearly_sorted(found);
-        }
+        sort_into(simd, store, &self.candidates, &mut self.sort_keys, found);
         found.truncate(self.k);
-    }
-}
-
-#[inline(always)]
-fn neighbor<F: Float>(store: &Store<F>, sum: F, slot: u32) -> Neighbor<F> {
-    Neighbor { row: store.rows[slot as usize], distance: store.space().report(sum) }
-}
-
-/// Sums in 32 bits, in order but for near ties. Halved keys are finite floats, and ranking floats
-/// takes a third fewer instructions than ranking integers.
-#[inline(always)]
-fn coarse<S: Simd, F: Float>(sums: Lanes<S, F>) -> Lanes<S, f32> {
-    Lanes::from_vector(sums.keys().into_vector() >> 1).bits_as_f32()
-}
-
-/// Like [`coarse`] for the first `len` of `sums`, with the padding last. Each key ends in its own
-/// position, so no two are equal.
-#[inline(always)]
-fn write_distinct_keys<S: Simd, F: Float>(simd: S, sums: &[F], len: usize, keys: &mut [f32]) {
-    let leading_bits = !(sums.len().next_power_of_two() as u32 - 1);
-    for start in (0..sums.len() / LANES).map(|block| block * LANES) {
-        let leading = Lanes::load(simd, &sums[start..]).keys().into_vector() >> 1 & leading_bits;
-        let distinct = Lanes::from_vector(leading) + Lanes::counting_from(simd, start as u32);
-        let last = Lanes::splat(simd, f32::INFINITY);
-        distinct
-            .bits_as_f32()
-            .selected_or(first_lanes(len - start), last)
-            .store(&mut keys[start..]);
-    }
-}
-
-#[inline(always)]
-fn sort_nearly_sorted<F: Float>(neighbors: &mut [Neighbor<F>]) {
-    for mut i in 1..neighbors.len() {
-        // The first test alone settles nearly every pair.
-        while i > 0
-            && neighbors[i].distance <= neighbors[i - 1].distance
-            && neighbors[i].sort_key() < neighbors[i - 1].sort_key()
-        {
-            neighbors.swap(i, i - 1);
-            i -= 1;
-        }
     }
 }

@@ -98,7 +98,7 @@ impl<'a, F: Float> Query<'a, F> {
         if let Some(kernel) = self.kernel {
             return simd.vectorize(
                 #[inline(always)]
-                || with_fold!(kernel, K => fold_wanted::<K, S, F>(simd, point, block, wanted, sums)),
+                || with_fold!(kernel, K => fold_lanes::<K, S, F>(simd, point, block, wanted, sums)),
             );
         }
         for lane in set_bits(wanted).take_while(|_| failure.0.get().is_none()) {
@@ -111,7 +111,7 @@ impl<'a, F: Float> Query<'a, F> {
 }
 
 #[inline(always)]
-fn fold_wanted<K: Fold, S: Simd, F: Float>(
+fn fold_lanes<K: Fold, S: Simd, F: Float>(
     simd: S,
     query: &[F],
     block: &[F],

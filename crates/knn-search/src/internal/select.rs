@@ -10,6 +10,13 @@ pub(crate) const FEW: usize = 48;
 /// [`ranks`] reads this many values at a time.
 pub(crate) const STEP: usize = 8;
 
+/// Keys that order values that are not negative, but for near ties. They are the bits of finite
+/// `f32`s, because ranking floats takes a third fewer instructions than ranking integers.
+#[inline(always)]
+pub(crate) fn coarse_keys<S: Simd, F: Float>(values: Lanes<S, F>) -> Lanes<S, u32> {
+    Lanes::from_vector(values.keys().into_vector() >> 1)
+}
+
 /// For each lane, how many of `values` are less. Their number must be a multiple of [`STEP`].
 #[inline(always)]
 pub(crate) fn ranks<S: Simd, F: Float>(simd: S, lanes: Lanes<S, F>, values: &[F]) -> Lanes<S, F> {

@@ -4,7 +4,7 @@ use fearless_simd::Simd;
 use knn_metrics::Float;
 use knn_metrics::internal::{LANES, Lanes, first_lanes};
 
-use super::engine::first_of;
+use super::memory::grown_to;
 use super::select::{FEW, select, select_few};
 
 /// Slots, each with a score. Both vectors stay at least a block longer than `len`.
@@ -65,7 +65,8 @@ impl<F: Float> Shortlist<F> {
         self.len += usize::from(wanted);
     }
 
-    /// Adds those of `scores` that are within `limit`. They belong to the slots from `first_slot` on.
+    /// Adds those of `scores` that are within `limit`. They belong to the slots from `first_slot`
+    /// on.
     #[inline(always)]
     pub(crate) fn push_run<S: Simd, const N: usize>(
         &mut self,
@@ -94,7 +95,7 @@ impl<F: Float> Shortlist<F> {
     pub(crate) fn kth_score<S: Simd>(&mut self, simd: S, k: usize) -> F {
         let len = self.len;
         if len > FEW {
-            return select(simd, &self.scores[..len], k - 1, first_of(&mut self.spare, len)).value;
+            return select(simd, &self.scores[..len], k - 1, grown_to(&mut self.spare, len)).value;
         }
         Lanes::splat(simd, F::INFINITY).store(&mut self.scores[len..]);
         select_few(simd, &self.scores, len, k - 1)

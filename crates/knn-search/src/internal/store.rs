@@ -4,6 +4,7 @@ use knn_metrics::internal::Space;
 use knn_metrics::{Error, Float, Result};
 
 use super::{Blocks, Embedded};
+use crate::Neighbor;
 
 pub struct Store<F: Float> {
     space: Space<F>,
@@ -51,13 +52,16 @@ impl<F: Float> Store<F> {
         self.blocks.memory_bytes() + self.total_rows() * size_of::<u32>()
     }
 
+    /// The point at `slot`, which is at `sum` from a query.
+    #[inline(always)]
+    pub(crate) fn neighbor(&self, sum: F, slot: u32) -> Neighbor<F> {
+        Neighbor { row: self.rows[slot as usize], distance: self.space.report(sum) }
+    }
+
     /// Checks the width of the queries, and `k`.
     #[inline]
     pub(crate) fn check_request(&self, columns: usize, k: usize) -> Result<()> {
         Error::check_width(self.space.columns(), columns)?;
-        match self.total_rows() {
-            points if k == 0 || k > points => Err(Error::InvalidK { k, points }),
-            _ => Ok(()),
-        }
+        Error::check_k(k, self.total_rows())
     }
 }

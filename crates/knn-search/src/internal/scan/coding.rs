@@ -7,6 +7,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16, u8x64, u32x16, u64x8};
 use knn_metrics::internal::LANES;
 
+use super::gate::{Gate, Rounding};
 use super::instructions::{absolute_differences, add_dot_products, largest_signed_code};
 
 /// Keeps errors above 0, so that no product of 0 and infinity arises, and covers f32 underflow.
@@ -14,75 +15,19 @@ const LEAST_ERROR: f32 = 1.0 / (1u64 << 40) as f32;
 /// A row with a larger scaled value is not coded: its squares could overflow an f32.
 const LARGEST_VALUE: f32 = (1u64 << 40) as f32;
 
-/// What a code needs beside its bytes. For a block of points, `T` is a vector.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Rounding<T> {
-    /// At least the distance from the point to its rounded self. Infinite for a row not coded.
-    pub(super) error: T,
-    /// The size of one unit of the code.
-    pub(super) step: T,
-    /// The squared length of the rounded point.
-    pub(super) square: T,
-}
-
-/// The roundings of a block, in memory.
-pub(super) type BlockRounding = Rounding<[f32; LANES]>;
-
-impl BlockRounding {
-    #[inline(always)]
-    pub(super) fn load<S: Simd>(&self, simd: S) -> Rounding<f32x16<S>> {
-        Rounding {
-            error: self.error.simd_into(simd),
-            step: self.step.simd_into(simd),
-            square: self.square.simd_into(simd),
+/// Evaluates an expression with a type name bound to the [`Coding`] for a space that has a filter.
+macro_rules! with_coding {
+    ($space:expr, $coding:ident => $body:expr) => {
+        if $space.kernel() == Some(knn_metrics::internal::Kernel::Squares) {
+            type $coding = super::coding::Products;
+            $body
+        } else {
+            type $coding = super::coding::Differences;
+            $body
         }
-    }
-
-    #[inline(always)]
-    pub(super) fn get(&self, lane: usize) -> Rounding<f32> {
-        Rounding { error: self.error[lane], step: self.step[lane], square: self.square[lane] }
-    }
-
-    #[inline(always)]
-    pub(super) fn set(&mut self, lane: usize, point: Rounding<f32>) {
-        (self.error[lane], self.step[lane], self.square[lane]) =
-            (point.error, point.step, point.square);
-    }
+    };
 }
-
-/// A query's side of the test that a point must pass.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Gate {
-    /// Where the query's sums start.
-    pub(super) bias: i32,
-    pub(super) rounding: Rounding<f32>,
-    /// A point matters only if its estimate, less its own error, is within this.
-    reach: f32,
-    /// `-2 reach`, `-2 step` and `reach² - square`, which the test of products needs.
-    terms: [f32; 3],
-}
-
-impl Gate {
-    /// A gate that every point passes.
-    #[inline(always)]
-    fn open(bias: i32, rounding: Rounding<f32>) -> Self {
-        let terms = [f32::NEG_INFINITY, -2.0 * rounding.step, f32::INFINITY];
-        Self { bias, rounding, reach: f32::INFINITY, terms }
-    }
-
-    #[inline(always)]
-    pub(super) fn reach(&self) -> f32 {
-        self.reach
-    }
-
-    #[inline(always)]
-    pub(super) fn narrow(&mut self, reach: f32) {
-        if reach < self.reach {
-            self.reach = reach;
-            (self.terms[0], self.terms[2]) = (-2.0 * reach, reach * reach - self.rounding.square);
-        }
-    }
-}
+pub(super) use with_coding;
 
 pub(super) trait Coding {
     /// The consecutive axes of one point that an instruction takes together.
@@ -232,7 +177,7 @@ impl Coding for Differences {
 
     #[inline(always)]
     fn passes<S: Simd>(sums: f32x16<S>, points: Rounding<f32x16<S>>, gate: &Gate) -> u16 {
-        (sums - points.error).simd_le(gate.reach).to_bitmask() as u16
+        (sums - points.error).simd_le(gate.reach()).to_bitmask() as u16
     }
 
     #[inline(always)]

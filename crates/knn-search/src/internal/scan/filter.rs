@@ -1,14 +1,15 @@
 //! Runs a part's queries past every code, and measures the points that are not ruled out.
 
 use fearless_simd::Simd;
-use knn_metrics::internal::{Kernel, LANES, set_bits};
+use knn_metrics::internal::{LANES, set_bits};
 use knn_metrics::{Float, vectorized};
 
 use super::codes::Codes;
-use super::coding::{Coding, Differences, Gate, Products};
+use super::coding::{Coding, with_coding};
+use super::gate::Gate;
 use super::panel::{GROUP, PANEL, Panel, Results};
 use super::sieve::{Margins, Sieve};
-use crate::internal::engine::first_of;
+use crate::internal::memory::grown_to;
 use crate::internal::nearest::Nearest;
 use crate::internal::query::Failure;
 use crate::internal::{Query, Store};
@@ -23,7 +24,7 @@ pub(crate) struct FilterScratch {
     results: Option<Box<Results>>,
 }
 
-/// Offers each of `collectors` every point that could be among its query's nearest.
+/// Offers each of `collectors` every point that could be among its query's nearest, in row order.
 pub(super) fn filter<F: Float>(
     store: &Store<F>,
     codes: &Codes<F>,
@@ -31,11 +32,9 @@ pub(super) fn filter<F: Float>(
     collectors: &mut [Nearest<F>],
     scratch: &mut FilterScratch,
 ) {
-    if store.space().kernel() == Some(Kernel::Squares) {
-        vectorized!(simd => run::<Products, _, F>(simd, store, codes, queries, collectors, scratch));
-    } else {
-        vectorized!(simd => run::<Differences, _, F>(simd, store, codes, queries, collectors, scratch));
-    }
+    with_coding!(store.space(), C => {
+        vectorized!(simd => run::<C, _, F>(simd, store, codes, queries, collectors, scratch))
+    });
 }
 
 #[inline(always)]
@@ -53,16 +52,16 @@ fn run<C: Coding, S: Simd, F: Float>(
     let query = |i: usize| {
         Query::new(space, &queries[i * space.dimension()..][..space.dimension()], &failure)
     };
-    let margins = Margins::new(space, codes.frame.gain);
+    let margins = Margins::new(space, codes.scaling.gain);
     let padded = space.dimension().next_multiple_of(LANES);
-    let query_codes = first_of(&mut scratch.codes, count * padded / size_of::<u64>());
+    let query_codes = grown_to(&mut scratch.codes, count * padded / size_of::<u64>());
     let (gates, sieves) =
-        (first_of(&mut scratch.gates, count), first_of(&mut scratch.sieves, count));
+        (grown_to(&mut scratch.gates, count), grown_to(&mut scratch.sieves, count));
     let results = scratch.results.get_or_insert_default();
-    let values = first_of(&mut scratch.values, padded);
+    let values = grown_to(&mut scratch.values, padded);
     values.fill(0.0);
     for (i, bytes) in bytemuck::cast_slice_mut(query_codes).chunks_exact_mut(padded).enumerate() {
-        gates[i] = codes.frame.encode::<C, S>(simd, query(i).point, true, values, bytes);
+        gates[i] = codes.scaling.encode::<C, S>(simd, query(i).point, true, values, bytes);
         sieves[i].reset(collectors[i].k());
     }
 
@@ -91,10 +90,25 @@ fn run<C: Coding, S: Simd, F: Float>(
                     sieve.admit(first_slot + at, estimate, point.error);
                 }
                 sieve.review(simd, gate, margins);
+                if sieve.is_eager() {
+                    collectors[i].scan_slots(
+                        simd,
+                        store,
+                        query(i),
+                        sieve.finish(simd, gate, margins),
+                    );
+                }
             }
         }
     }
     for (i, nearest) in collectors.iter_mut().enumerate() {
-        nearest.scan_slots(simd, store, query(i), sieves[i].finish(simd, &mut gates[i], margins));
+        if !sieves[i].is_eager() {
+            nearest.scan_slots(
+                simd,
+                store,
+                query(i),
+                sieves[i].finish(simd, &mut gates[i], margins),
+            );
+        }
     }
 }

@@ -3,16 +3,18 @@
 mod codes;
 mod coding;
 mod filter;
+mod gate;
 mod instructions;
 mod panel;
+mod scaling;
 mod sieve;
 
 use knn_metrics::internal::{Kernel, LANES, NARROW, Space};
 use knn_metrics::{Float, Result, vectorized};
 use rayon::prelude::*;
 
-use super::engine::first_of;
-use super::nearest::Nearest;
+use super::memory::grown_to;
+use super::nearest::{Arrival, Nearest};
 use super::query::Failure;
 use super::{
     Blocks, Embedded, Engine, PartSizes, Query, RUN_SLOTS, Receiver, Scratch, Store, TASK_VALUES,
@@ -68,7 +70,8 @@ impl<F: Float> Scan<F> {
         let mut failure = Failure::default();
         vectorized!(simd => {
             for start in (0..store.len()).step_by(tile) {
-                for (point, nearest) in queries.chunks_exact(space.dimension()).zip(&mut *collectors) {
+                let points = queries.chunks_exact(space.dimension());
+                for (point, nearest) in points.zip(&mut *collectors) {
                     let slots = start..store.len().min(start + tile);
                     nearest.scan(simd, store, Query::new(space, point, &failure), slots);
                 }
@@ -108,8 +111,8 @@ impl<F: Float> Engine<F> for Scan<F> {
     ) -> Result<()> {
         let Scratch { collectors, found, .. } = scratch;
         let (store, space) = (&self.store, self.store.space());
-        let collectors = first_of(collectors, queries.len() / space.dimension());
-        collectors.iter_mut().for_each(|nearest| nearest.reset(k));
+        let collectors = grown_to(collectors, queries.len() / space.dimension());
+        collectors.iter_mut().for_each(|nearest| nearest.reset(k, Arrival::RowOrder));
         match &self.codes {
             Some(codes) if Self::filters(space, store.len(), k) => {
                 filter::filter(store, codes, queries, collectors, &mut scratch.filter);

@@ -6,7 +6,8 @@ use knn_metrics::Float;
 use knn_metrics::internal::LANES;
 
 use super::codes::Codes;
-use super::coding::{Coding, Gate};
+use super::coding::Coding;
+use super::gate::Gate;
 use crate::internal::RUN_SLOTS;
 
 /// The points that are tested together. The collector takes as many at once.

@@ -8,7 +8,7 @@ use fearless_simd::Simd;
 use knn_metrics::Float;
 use knn_metrics::internal::Space;
 
-use super::coding::Gate;
+use super::gate::Gate;
 use crate::internal::shortlist::Shortlist;
 
 /// Turns a bound on the k-th distance into a gate's reach, allowing for every rounding.
@@ -29,7 +29,7 @@ impl Margins {
         }
     }
 
-    /// `kth_distance` is in the frame's units.
+    /// `kth_distance` is in scaled units.
     #[inline(always)]
     fn narrow(self, gate: &mut Gate, kth_distance: f32) {
         gate.narrow((kth_distance + gate.rounding.error) * self.factor + self.floor);
@@ -101,7 +101,7 @@ impl Sieve {
         margins.narrow(gate, self.ceiling + gate.rounding.error);
     }
 
-    /// The slots that are left to measure.
+    /// The slots that are left to measure, ascending.
     #[inline(always)]
     pub(super) fn finish<S: Simd>(&mut self, simd: S, gate: &mut Gate, margins: Margins) -> &[u32] {
         if self.uppers.len() >= self.k {

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::node::{Leaf, assemble};
 use super::partition::{mark_left, partition_columns};
-use super::{Bounds, Cell, Limits, Splitter, Tree, Workspace};
+use super::{Bounds, Cell, Limits, SplitMemory, Splitter, Tree};
 use crate::internal::memory::with_temporary;
 use crate::internal::{Blocks, Embedded, Store, TASK_VALUES, zeroed_vec};
 
@@ -32,7 +32,7 @@ impl<F: Float, B: Bounds<F>> Tree<F, B> {
             let (columns, scratch) = memory.split_at_mut(carried * stride);
             let columns =
                 columns.chunks_exact_mut(stride).map(|column| &mut column[..len]).collect();
-            let mut all = Run { columns, positions: &mut positions, base: 0 };
+            let mut all = Span { columns, positions: &mut positions, base: 0 };
             all.reborrow().fill(points);
             let leaves = Builder { points, limits, splitter }.grow(all.reborrow(), scratch, 0)?;
             let depth = leaves.iter().map(|leaf| leaf.depth as usize).max().unwrap_or(0);
@@ -46,17 +46,17 @@ impl<F: Float, B: Bounds<F>> Tree<F, B> {
 }
 
 /// Consecutive slots, from `base` on, while their points are being put in tree order.
-struct Run<'a, F> {
+struct Span<'a, F> {
     columns: Vec<&'a mut [F]>,
     /// Where each slot's point lies among the embedded points.
     positions: &'a mut [u32],
     base: usize,
 }
 
-impl<F: Float> Run<'_, F> {
-    fn reborrow(&mut self) -> Run<'_, F> {
+impl<F: Float> Span<'_, F> {
+    fn reborrow(&mut self) -> Span<'_, F> {
         let columns = self.columns.iter_mut().map(|column| &mut **column).collect();
-        Run { columns, positions: self.positions, base: self.base }
+        Span { columns, positions: self.positions, base: self.base }
     }
 
     fn split_at(self, middle: usize) -> (Self, Self) {
@@ -118,7 +118,7 @@ struct Builder<'a, F: Float, P> {
 }
 
 /// The memory that one task splits cells in.
-struct Bench<'a, F> {
+struct TaskMemory<'a, F> {
     /// Two values for each point of the task.
     scratch: &'a mut [F],
     two_points: Vec<F>,
@@ -131,10 +131,10 @@ enum Outcome {
 }
 
 impl<F: Float, P: Splitter<F>> Builder<'_, F, P> {
-    /// The leaves of the subtree that `run` holds.
-    fn grow(&self, mut run: Run<F>, scratch: &mut [F], depth: usize) -> Result<Vec<Leaf>> {
-        let (len, dimension) = (run.positions.len(), self.points.space().dimension());
-        let mut bench = Bench {
+    /// The leaves of the subtree that `span` holds.
+    fn grow(&self, mut span: Span<F>, scratch: &mut [F], depth: usize) -> Result<Vec<Leaf>> {
+        let (len, dimension) = (span.positions.len(), self.points.space().dimension());
+        let mut memory = TaskMemory {
             scratch,
             two_points: vec![F::ZERO; 2 * dimension],
             masks: vec![0; len.div_ceil(LANES)],
@@ -144,18 +144,20 @@ impl<F: Float, P: Splitter<F>> Builder<'_, F, P> {
         let mut leaves = Vec::new();
         let mut pending = vec![(0..len, depth)];
         while let Some((range, depth)) = pending.pop() {
-            match vectorized!(simd => self.split(simd, &mut run, &mut bench, range.clone(), depth))?
-            {
+            let outcome = vectorized!(simd => {
+                self.split(simd, &mut span, &mut memory, range.clone(), depth)
+            });
+            match outcome? {
                 Outcome::Leaf { identical } => {
-                    let end = (run.base + range.end) as u32;
+                    let end = (span.base + range.end) as u32;
                     leaves.push(Leaf { end, depth: depth as u32, identical });
                 }
                 Outcome::Split { left } if worth_threads => {
-                    let (runs, scratch) =
-                        (run.split_at(left), bench.scratch.split_at_mut(2 * left));
+                    let (spans, scratch) =
+                        (span.split_at(left), memory.scratch.split_at_mut(2 * left));
                     let (left, right) = rayon::join(
-                        || self.grow(runs.0, scratch.0, depth + 1),
-                        || self.grow(runs.1, scratch.1, depth + 1),
+                        || self.grow(spans.0, scratch.0, depth + 1),
+                        || self.grow(spans.1, scratch.1, depth + 1),
                     );
                     leaves = left?;
                     leaves.extend(right?);
@@ -175,8 +177,8 @@ impl<F: Float, P: Splitter<F>> Builder<'_, F, P> {
     fn split<S: Simd>(
         &self,
         simd: S,
-        run: &mut Run<F>,
-        bench: &mut Bench<F>,
+        span: &mut Span<F>,
+        memory: &mut TaskMemory<F>,
         range: Range<usize>,
         depth: usize,
     ) -> Result<Outcome> {
@@ -184,19 +186,20 @@ impl<F: Float, P: Splitter<F>> Builder<'_, F, P> {
         if len <= self.limits.leaf_size || depth >= self.limits.max_depth {
             return Ok(Outcome::Leaf { identical: false });
         }
-        let (keys, spare) = bench.scratch[..2 * len].split_at_mut(len);
-        let points = bench.two_points.split_at_mut(self.points.space().dimension()).into();
-        let cell = run.cell(self.points, range.clone());
-        let Some(cut) = self.splitter.cut(simd, &cell, depth, Workspace { keys, spare, points })?
+        let (keys, spare) = memory.scratch[..2 * len].split_at_mut(len);
+        let points = memory.two_points.split_at_mut(self.points.space().dimension()).into();
+        let cell = span.cell(self.points, range.clone());
+        let Some(cut) =
+            self.splitter.cut(simd, &cell, depth, SplitMemory { keys, spare, points })?
         else {
             return Ok(Outcome::Leaf { identical: true });
         };
-        let masks = &mut bench.masks[..len.div_ceil(LANES)];
+        let masks = &mut memory.masks[..len.div_ceil(LANES)];
         let left = mark_left(simd, keys, cut, masks);
         let masks = &*masks;
-        let positions = &mut run.positions[range.clone()];
-        let half = run.columns.len().div_ceil(2);
-        let (some, others) = run.columns.split_at_mut(half);
+        let positions = &mut span.positions[range.clone()];
+        let half = span.columns.len().div_ceil(2);
+        let (some, others) = span.columns.split_at_mut(half);
         let mut first = || partition_columns(simd, some, &range, masks, keys);
         let mut second = || {
             partition_columns(simd, others, &range, masks, spare);

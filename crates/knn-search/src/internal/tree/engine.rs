@@ -5,6 +5,7 @@ use knn_metrics::{Float, Result, vectorized};
 
 use super::walk::Trail;
 use super::{Bounds, Tree, Work};
+use crate::internal::nearest::Arrival;
 use crate::internal::query::Failure;
 use crate::internal::{Engine, PartSizes, Query, Receiver, Scratch, Store};
 
@@ -48,7 +49,7 @@ impl<F: Float, B: Bounds<F>> Tree<F, B> {
     fn search(&self, point: &[F], k: usize, start: usize, scratch: &mut Scratch<F>) -> Result<()> {
         let Scratch { collector, found, tree, .. } = scratch;
         let (space, mut failure) = (self.store.space(), Failure::default());
-        collector.reset(k);
+        collector.reset(k, Arrival::AnyOrder);
         specialized!(space, |simd, kernel, dimension| {
             let query = Query { space, point: &point[..dimension], kernel, failure: &failure };
             self.walk(simd, query, start, collector, &mut tree.trail);

@@ -26,7 +26,7 @@ pub use walk::Work;
 /// When to stop splitting.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limits {
-    /// The most points in a leaf.
+    /// A cell of this many points, or fewer, is not split.
     pub leaf_size: usize,
     /// The most binary splits above a leaf.
     pub max_depth: usize,
@@ -39,7 +39,7 @@ impl Default for Limits {
 }
 
 /// A splitter's working memory.
-pub struct Workspace<'a, F> {
+pub struct SplitMemory<'a, F> {
     /// One for each point in the cell.
     pub keys: &'a mut [F],
     /// As long as `keys`.
@@ -50,13 +50,13 @@ pub struct Workspace<'a, F> {
 
 /// How a tree splits.
 pub trait Splitter<F: Float>: Sync {
-    /// Fills the workspace's keys and says where to cut them, unless all the points are identical.
+    /// Fills the keys in `memory` and says where to cut them, unless all the points are identical.
     fn cut<S: Simd>(
         &self,
         simd: S,
         cell: &Cell<F>,
         depth: usize,
-        workspace: Workspace<F>,
+        memory: SplitMemory<F>,
     ) -> Result<Option<Cut<F>>>;
 }
 
@@ -74,7 +74,8 @@ pub trait Bounds<F: Float>: Sized + Send + Sync {
     fn keys<S: Simd>(&self, simd: S, node: usize, children: Mask, query: Query<F>)
     -> Lanes<S, u32>;
 
-    /// Children that contain `query`, if that is a quicker way than their keys to choose among them.
+    /// Children that contain `query`, if that is a quicker way than their keys to choose among
+    /// them.
     #[inline(always)]
     fn containing<S: Simd>(&self, _: S, _node: usize, _: Query<F>) -> Mask {
         0

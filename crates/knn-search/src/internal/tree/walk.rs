@@ -7,7 +7,7 @@ use knn_metrics::internal::{LANES, Lanes, Mask};
 use super::node::IDENTICAL;
 use super::{Bounds, NEVER_PRUNED, Node, Tree};
 use crate::internal::Query;
-use crate::internal::engine::first_of;
+use crate::internal::memory::grown_to;
 use crate::internal::nearest::Nearest;
 
 /// The low bits of a child's key hold its lane, so that the least key says where to go.
@@ -111,7 +111,7 @@ impl<F: Float, B: Bounds<F>> Tree<F, B> {
         self.store.blocks.prefetch_run(self.nodes[node].slots(lane).start, query.point.len());
         let mut keys = self.open(simd, node, 0, query);
         // Room for a frame at every level, filled from the home upwards.
-        let stack = first_of(stack, self.levels);
+        let stack = grown_to(stack, self.levels);
         let mut top = usize::from(self.nodes[node].level);
         let mut child = node;
         for frame in stack[..top].iter_mut().rev() {
