@@ -1,7 +1,9 @@
 //! The two byte operations that portable vectors lack, with the best instruction for each.
 
+#[cfg(target_arch = "x86_64")]
+use fearless_simd::Level;
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, i16x32, i32x16, u8x64, u16x32, u32x16, u64x8};
+use fearless_simd::{i16x32, i32x16, u8x64, u16x32, u32x16, u64x8};
 
 /// The largest magnitude that [`add_dot_products`] allows in a signed byte.
 #[inline(always)]
