@@ -10,7 +10,7 @@ use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use crate::timing::Outcome;
 
-const CELL: (i32, i32) = (84, 30);
+const CELL: (i32, i32) = (96, 30);
 const LEFT: i32 = 170;
 const TOP: i32 = 84;
 const GAP: i32 = 10;

@@ -9,9 +9,9 @@ use knn_benches::Case;
 
 /// Rounds go on for this long, and each index keeps its fastest.
 const PATIENCE: Duration = Duration::from_millis(600);
-const FEWEST_ROUNDS: usize = 5;
+const FEWEST_ROUNDS: usize = 12;
 
-/// An index that is this many times slower than the best is timed only twice.
+/// An index that is this many times slower than the best is timed in only one round of four.
 const HOPELESS: f64 = 4.0;
 
 /// Seconds for build plus batch query.
@@ -43,7 +43,7 @@ pub(crate) fn compare<F: Float>(case: &Case<F>) -> Result<Outcome> {
     while rounds < FEWEST_ROUNDS || started.elapsed() < PATIENCE {
         let best = fastest.iter().map(|entry| entry.1).fold(f64::INFINITY, f64::min);
         for (algorithm, (built, seconds)) in case.algorithms().zip(&mut fastest) {
-            if rounds > 1 && *seconds > HOPELESS * best {
+            if rounds % 4 != 0 && *seconds > HOPELESS * best {
                 continue;
             }
             let start = Instant::now();

@@ -59,7 +59,8 @@ impl<'a, F: Float> Costs<'a, F> {
         let (n, k) = (len as f64, self.k as f64);
         let mut build = n * (0.7 + 0.05 * self.bytes);
         if Scan::filters(self.space, len, 1) {
-            build += n * (22.0 + 0.15 * self.dimension);
+            // Scaling from a sample, and each thread's set-up, cost the same at any size.
+            build += 150e3 + 600.0 * self.dimension + n * (22.0 + 0.15 * self.dimension);
         }
         // The number of times that a nearer point displaces one of the k.
         let displacements = k * (n / k).ln();

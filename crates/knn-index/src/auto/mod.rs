@@ -62,7 +62,7 @@ pub(crate) fn choose<F: Float>(points: &Embedded<F>, hints: Hints) -> Result<Alg
     Ok(if with_tree <= scan { tree } else { Algorithm::BruteForce })
 }
 
-/// The KD-tree wherever it is allowed: it beat the ball tree in every case of the benchmark grid.
+/// The KD-tree wherever it is allowed: in the benchmark grid the ball tree is slower.
 #[allow(unused_variables, reason = "a build may have neither tree")]
 fn best_tree<F: Float>(space: &Space<F>) -> Option<Algorithm> {
     #[cfg(feature = "kdtree")]
