@@ -87,6 +87,9 @@ impl<'a, F: Float> Costs<'a, F> {
             1.0
         };
         let build = n * ((n / LEAF).log2().max(0.0) * self.split_point + 0.7 + 0.09 * self.bytes);
+        // From this size on a narrow build waits for other threads to wake, at each of its stages.
+        let wakes = self.space.dimension() <= NARROW && n * self.dimension > 3e4;
+        let build = build + if wakes { 150e3 } else { 0.0 };
         let nodes = work.nodes.min(1.0 + n / (12.0 * LEAF));
         let (k, points) = (self.k as f64, work.points.min(n));
         // Nearest leaves first, so most of the points measured displace none of the k.

@@ -50,7 +50,7 @@ impl<'a, F: Float> Sampler<'a, F> {
         k: usize,
     ) -> Result<MeanWork> {
         let (probes, scratch) = (self.probes.iter(), &mut self.scratch);
-        let (leaf_size, k) = (RUN_SLOTS / SCALE, k.div_ceil(SCALE));
+        let (leaf_size, k) = (RUN_SLOTS / SCALE, (k / SCALE).max(1));
         let works: Vec<Work> = match tree {
             #[cfg(feature = "kdtree")]
             Algorithm::KdTree(params) => {
