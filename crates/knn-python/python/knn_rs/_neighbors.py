@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from numbers import Integral, Real
-from typing import Literal, overload
+from typing import Any, Literal, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -42,6 +42,12 @@ class NearestNeighbors:
     >>> NearestNeighbors(n_neighbors=2).fit([[0, 0], [3, 4], [9, 9]]).kneighbors([[0, 0]])
     (array([[0., 5.]]), array([[0, 1]]))
     """
+
+    n_samples_fit_: int
+    n_features_in_: int
+    _index: _native.Index
+    _dtype: np.dtype[np.floating[Any]]
+    _columns: list[str] | None
 
     def __init__(
         self,
