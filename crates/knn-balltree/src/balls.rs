@@ -1,10 +1,10 @@
 //! Bounding each child of a node by a centre and a radius.
 
 use fearless_simd::Simd;
-use knn_metrics::internal::{Kernel, LANES, Lanes, Mask};
+use knn_metrics::internal::{Kernel, LANES, Lanes, Mask, Space};
 use knn_metrics::{Float, Result, vectorized};
 use knn_search::internal::tree::{Bounds, Cell, NEVER_PRUNED, Node, largest};
-use knn_search::internal::{Array, Blocks, Query, TASK_VALUES, mean_of_rows};
+use knn_search::internal::{Aligned, Array, Blocks, BlocksMut, Query, TASK_VALUES, mean_of_rows};
 use rayon::prelude::*;
 
 /// The points whose mean stands for a ball's. More no longer make it smaller.
@@ -15,18 +15,24 @@ const CHUNK: usize = 1024;
 
 pub(crate) struct Balls<F> {
     /// One block for each node.
-    centres: Blocks<F>,
+    pub(crate) centres: Blocks<F>,
     /// 16 for each node, enlarged to cover their own rounding.
-    radii: Array<F>,
+    pub(crate) radii: Array<F>,
     /// Takes a computed length down to one that cannot exceed the truth.
     shrink: F,
+}
+
+impl<F: Float> Balls<F> {
+    pub(crate) fn around(space: &Space<F>, centres: Blocks<F>, radii: Array<F>) -> Self {
+        Self { centres, radii, shrink: F::ONE / space.slack() }
+    }
 }
 
 impl<F: Float> Bounds<F> for Balls<F> {
     fn new(nodes: &[Node], all: &Cell<F>) -> Result<Self> {
         let space = all.space();
-        let mut centres = Blocks::zeroed(space, nodes.len() * LANES)?;
-        let mut radii = Array::zeroed(nodes.len(), LANES)?;
+        let mut centres = BlocksMut::zeroed(space, nodes.len() * LANES)?;
+        let mut radii = Aligned::zeroed(nodes.len(), LANES)?;
         let tasks = centres.par_iter_mut().zip(radii.par_chunks_mut(LANES)).zip(nodes);
         tasks.with_min_len(TASK_VALUES.div_ceil(1024 * space.dimension())).try_for_each_init(
             || (vec![F::ZERO; space.dimension()], vec![F::ZERO; CHUNK]),
@@ -43,7 +49,7 @@ impl<F: Float> Bounds<F> for Balls<F> {
                 })
             },
         )?;
-        Ok(Self { centres, radii, shrink: F::ONE / space.slack() })
+        Ok(Self::around(space, centres.finish(), Array::new(radii)))
     }
 
     #[inline(always)]

@@ -23,7 +23,10 @@ use crate::split::PoleSplit;
 /// assert_eq!(tree.nearest(&brussels, 1)?[0].row, 1);
 /// # Ok::<(), knn_balltree::Error>(())
 /// ```
-pub struct BallTree<F: Float>(Tree<F, Balls<F>>);
+pub struct BallTree<F: Float> {
+    pub(crate) tree: Tree<F, Balls<F>>,
+    pub(crate) params: BallTreeParams,
+}
 
 impl<F: Float> BallTree<F> {
     /// Builds a tree over a copy of `points`, with the default [`BallTreeParams`].
@@ -31,14 +34,19 @@ impl<F: Float> BallTree<F> {
         BallTreeParams::new().build(points, metric)
     }
 
+    /// The options that it was built with.
+    pub fn params(&self) -> BallTreeParams {
+        self.params
+    }
+
     /// The most splits above any leaf.
     pub fn depth(&self) -> usize {
-        self.0.depth()
+        self.tree.depth()
     }
 
     #[doc(hidden)]
     pub fn count_work(&self, point: &[F], k: usize, scratch: &mut Scratch<F>) -> Result<Work> {
-        self.0.count_work(point, k, scratch)
+        self.tree.count_work(point, k, scratch)
     }
 
     /// An error unless balls can bound distances in `space`.
@@ -56,7 +64,7 @@ impl<F: Float> BallTree<F> {
 impl<F: Float> Search<F> for BallTree<F> {
     #[inline]
     fn engine(&self) -> &dyn Engine<F> {
-        &self.0
+        &self.tree
     }
 }
 
@@ -79,8 +87,8 @@ impl<F: Float> fmt::Debug for BallTree<F> {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[must_use]
 pub struct BallTreeParams {
-    limits: Limits,
-    seed: u64,
+    pub(crate) limits: Limits,
+    pub(crate) seed: u64,
 }
 
 impl BallTreeParams {
@@ -118,6 +126,7 @@ impl BallTreeParams {
     #[doc(hidden)]
     pub fn build_embedded<F: Float>(self, points: &Embedded<F>) -> Result<BallTree<F>> {
         BallTree::check_metric(points.space())?;
-        Tree::build(points, self.limits, &PoleSplit { seed: self.seed }).map(BallTree)
+        let tree = Tree::build(points, self.limits, &PoleSplit { seed: self.seed })?;
+        Ok(BallTree { tree, params: self })
     }
 }

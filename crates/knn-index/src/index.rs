@@ -22,19 +22,45 @@ use crate::{Algorithm, BruteForce, auto};
 /// # Ok::<(), knn_index::Error>(())
 /// ```
 #[derive(Debug)]
-pub struct Index<F: Float> {
-    kind: Kind<F>,
-    algorithm: Algorithm,
-}
+pub struct Index<F: Float>(pub(crate) Inner<F>);
 
 #[derive(Debug)]
-enum Kind<F: Float> {
+pub(crate) enum Inner<F: Float> {
     BruteForce(BruteForce<F>),
     #[cfg(feature = "kdtree")]
     KdTree(KdTree<F>),
     #[cfg(feature = "balltree")]
     BallTree(BallTree<F>),
 }
+
+/// Evaluates an expression with a name bound to whichever kind of index this is.
+macro_rules! each_kind {
+    ($any:expr, $index:ident => $body:expr) => {
+        match &$any.0 {
+            $crate::index::Inner::BruteForce($index) => $body,
+            #[cfg(feature = "kdtree")]
+            $crate::index::Inner::KdTree($index) => $body,
+            #[cfg(feature = "balltree")]
+            $crate::index::Inner::BallTree($index) => $body,
+        }
+    };
+}
+
+macro_rules! index_from {
+    ($kind:ident) => {
+        impl<F: Float> From<$kind<F>> for Index<F> {
+            fn from(index: $kind<F>) -> Self {
+                Self(Inner::$kind(index))
+            }
+        }
+    };
+}
+
+index_from!(BruteForce);
+#[cfg(feature = "kdtree")]
+index_from!(KdTree);
+#[cfg(feature = "balltree")]
+index_from!(BallTree);
 
 impl<F: Float> Index<F> {
     /// Indexes a copy of `points`, with the kind of index that suits them.
@@ -52,33 +78,32 @@ impl<F: Float> Index<F> {
         Self::build(&Embedded::new(&points.into_points()?, metric)?, algorithm.into())
     }
 
-    fn build(points: &Embedded<F>, algorithm: Algorithm) -> Result<Self> {
-        let kind = match algorithm {
-            Algorithm::Auto(hints) => return Self::build(points, auto::choose(points, hints)?),
-            Algorithm::BruteForce => Kind::BruteForce(BruteForce(Scan::build(points)?)),
+    pub(crate) fn build(points: &Embedded<F>, algorithm: Algorithm) -> Result<Self> {
+        match algorithm {
+            Algorithm::Auto(hints) => Self::build(points, auto::choose(points, hints)?),
+            Algorithm::BruteForce => Ok(BruteForce(Scan::build(points)?).into()),
             #[cfg(feature = "kdtree")]
-            Algorithm::KdTree(params) => Kind::KdTree(params.build_embedded(points)?),
+            Algorithm::KdTree(params) => Ok(params.build_embedded(points)?.into()),
             #[cfg(feature = "balltree")]
-            Algorithm::BallTree(params) => Kind::BallTree(params.build_embedded(points)?),
-        };
-        Ok(Self { kind, algorithm })
+            Algorithm::BallTree(params) => Ok(params.build_embedded(points)?.into()),
+        }
     }
 
     /// The kind of index that was built. It is never [`Algorithm::Auto`].
     pub fn algorithm(&self) -> Algorithm {
-        self.algorithm
+        match &self.0 {
+            Inner::BruteForce(_) => Algorithm::BruteForce,
+            #[cfg(feature = "kdtree")]
+            Inner::KdTree(tree) => tree.params().into(),
+            #[cfg(feature = "balltree")]
+            Inner::BallTree(tree) => tree.params().into(),
+        }
     }
 }
 
 impl<F: Float> Search<F> for Index<F> {
     #[inline]
     fn engine(&self) -> &dyn Engine<F> {
-        match &self.kind {
-            Kind::BruteForce(index) => index.engine(),
-            #[cfg(feature = "kdtree")]
-            Kind::KdTree(index) => index.engine(),
-            #[cfg(feature = "balltree")]
-            Kind::BallTree(index) => index.engine(),
-        }
+        each_kind!(self, index => index.engine())
     }
 }

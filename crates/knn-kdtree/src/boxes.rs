@@ -4,7 +4,7 @@ use fearless_simd::Simd;
 use knn_metrics::internal::{Fold, Kernel, LANES, Lanes, Mask};
 use knn_metrics::{Float, Result, vectorized, with_fold};
 use knn_search::internal::tree::{Bounds, Cell, Node};
-use knn_search::internal::{Array, Query, TASK_VALUES};
+use knn_search::internal::{Aligned, Array, Query, TASK_VALUES};
 use rayon::prelude::*;
 
 /// The 16 low ends on one axis, then the 16 high ends.
@@ -12,7 +12,7 @@ type Axis<F> = [[F; LANES]; 2];
 
 pub(crate) struct Boxes<F> {
     /// For each node, an [`Axis`] for each dimension.
-    ends: Array<F>,
+    pub(crate) ends: Array<F>,
 }
 
 #[inline(always)]
@@ -37,7 +37,7 @@ impl<F: Float> Bounds<F> for Boxes<F> {
     fn new(nodes: &[Node], all: &Cell<F>) -> Result<Self> {
         let dimension = all.space().dimension();
         let width = 2 * LANES * dimension;
-        let mut ends = Array::zeroed(nodes.len(), width)?;
+        let mut ends = Aligned::zeroed(nodes.len(), width)?;
         let tasks =
             ends.par_chunks_mut(width).zip(nodes).with_min_len(TASK_VALUES.div_ceil(32 * width));
         tasks.for_each_init(
@@ -70,7 +70,7 @@ impl<F: Float> Bounds<F> for Boxes<F> {
                 }
             }
         });
-        Ok(Self { ends })
+        Ok(Self { ends: Array::new(ends) })
     }
 
     #[inline(always)]

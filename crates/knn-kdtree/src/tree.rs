@@ -24,7 +24,10 @@ use crate::split::MedianSplit;
 /// assert_eq!((found[0].row, found[0].distance), (1, 1.0));
 /// # Ok::<(), knn_kdtree::Error>(())
 /// ```
-pub struct KdTree<F: Float>(Tree<F, Boxes<F>>);
+pub struct KdTree<F: Float> {
+    pub(crate) tree: Tree<F, Boxes<F>>,
+    pub(crate) params: KdTreeParams,
+}
 
 impl<F: Float> KdTree<F> {
     /// Builds a tree over a copy of `points`, with the default [`KdTreeParams`].
@@ -32,14 +35,19 @@ impl<F: Float> KdTree<F> {
         KdTreeParams::new().build(points, metric)
     }
 
+    /// The options that it was built with.
+    pub fn params(&self) -> KdTreeParams {
+        self.params
+    }
+
     /// The most splits above any leaf.
     pub fn depth(&self) -> usize {
-        self.0.depth()
+        self.tree.depth()
     }
 
     #[doc(hidden)]
     pub fn count_work(&self, point: &[F], k: usize, scratch: &mut Scratch<F>) -> Result<Work> {
-        self.0.count_work(point, k, scratch)
+        self.tree.count_work(point, k, scratch)
     }
 
     /// An error unless boxes can bound distances in `space`.
@@ -59,7 +67,7 @@ impl<F: Float> KdTree<F> {
 impl<F: Float> Search<F> for KdTree<F> {
     #[inline]
     fn engine(&self) -> &dyn Engine<F> {
-        &self.0
+        &self.tree
     }
 }
 
@@ -82,8 +90,8 @@ impl<F: Float> fmt::Debug for KdTree<F> {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[must_use]
 pub struct KdTreeParams {
-    limits: Limits,
-    axis: SplitAxis,
+    pub(crate) limits: Limits,
+    pub(crate) axis: SplitAxis,
 }
 
 impl KdTreeParams {
@@ -122,6 +130,6 @@ impl KdTreeParams {
     pub fn build_embedded<F: Float>(self, points: &Embedded<F>) -> Result<KdTree<F>> {
         KdTree::check_metric(points.space())?;
         let splitter = MedianSplit { axis: self.axis, leaf_size: self.limits.leaf_size };
-        Tree::build(points, self.limits, &splitter).map(KdTree)
+        Ok(KdTree { tree: Tree::build(points, self.limits, &splitter)?, params: self })
     }
 }

@@ -1,11 +1,14 @@
 //! The error type that every layer shares.
 
 use std::fmt::Display;
+use std::path::PathBuf;
+
+use crate::FileFault;
 
 /// A result whose error is, by default, [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// Why points, a query or a parameter were refused. Rows and columns count from 0.
+/// Why points, a query, a parameter or a file were refused. Rows and columns count from 0.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message says what its fields are")]
@@ -86,6 +89,10 @@ pub enum Error {
     /// A user's own metric failed.
     #[error("the metric failed: {0}")]
     Metric(#[source] Box<dyn std::error::Error + Send + Sync>),
+
+    /// A file could not be saved or loaded.
+    #[error("{}{fault}", path.as_ref().map(|path| format!("{}: ", path.display())).unwrap_or_default())]
+    File { path: Option<PathBuf>, fault: FileFault },
 
     /// The allocator refused the memory for an index or a result.
     #[error("not enough memory for {bytes} bytes")]

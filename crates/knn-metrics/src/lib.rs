@@ -2,6 +2,7 @@
 #![forbid(unsafe_code)]
 
 mod error;
+mod file_fault;
 mod float;
 #[doc(hidden)]
 pub mod internal;
@@ -10,6 +11,7 @@ mod metrics;
 mod points;
 
 pub use error::{Error, Result};
+pub use file_fault::FileFault;
 pub use float::Float;
 pub use internal::level::instruction_set;
 pub use metric::Metric;

@@ -38,6 +38,11 @@ pub trait Search<F: Float>: Send + Sync {
         self.engine().memory_bytes()
     }
 
+    /// The points, in row order. Most indexes have to copy them out.
+    fn points(&self) -> Result<Points<'_, F>> {
+        self.engine().store().points()
+    }
+
     /// The error that a search for `k` neighbours of queries this wide would give, if any.
     fn check_request(&self, columns: usize, k: usize) -> Result<()> {
         self.engine().store().check_request(columns, k)

@@ -26,6 +26,22 @@ pub enum Geometry {
     Minkowski(Minkowski),
 }
 
+impl Geometry {
+    /// The name that a file gives it.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Euclidean => "euclidean",
+            Self::Manhattan => "manhattan",
+            Self::Chebyshev => "chebyshev",
+            Self::Hamming => "hamming",
+            Self::Cosine => "cosine",
+            Self::Haversine(_) => "haversine",
+            Self::Mahalanobis(_) => "mahalanobis",
+            Self::Minkowski(_) => "minkowski",
+        }
+    }
+}
+
 #[derive(Clone)]
 enum Source<F: Float> {
     Builtin(Geometry),
@@ -143,6 +159,11 @@ impl<F: Float> Space<F> {
     pub fn check(&self, rows: &[F], first_row: usize) -> Result<F> {
         let limit = if self.transforms() { F::MAX } else { self.largest_value };
         largest_magnitude(rows, self.columns, first_row, limit)
+    }
+
+    /// Whether embedded `values` are small enough to measure.
+    pub fn is_in_range(&self, values: &[F]) -> bool {
+        largest_magnitude(values, 1, 0, self.largest_value).is_ok()
     }
 
     /// Refuses embedded points whose largest magnitude leaves no room to square their differences.

@@ -36,6 +36,12 @@ impl Haversine {
         Ok(Self { radius, ..self })
     }
 
+    /// Whether it takes degrees, and the radius.
+    #[doc(hidden)]
+    pub fn units(self) -> (bool, f64) {
+        (self.degrees, self.radius)
+    }
+
     /// Writes the unit vector that points at `place`, which is number `row` of its table.
     #[inline]
     pub(crate) fn to_unit_vector<F: Float>(

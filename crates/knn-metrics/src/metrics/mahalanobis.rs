@@ -5,7 +5,7 @@ use std::sync::Arc;
 use nalgebra::DMatrix;
 
 use crate::internal::check_finite;
-use crate::{Error, Float, IntoPoints, Result};
+use crate::{Error, Float, IntoPoints, Points, Result};
 
 /// The distance `√((a − b)ᵀ C⁻¹ (a − b))`, which discounts the scale and correlation of columns.
 ///
@@ -116,6 +116,22 @@ impl Mahalanobis {
         }
         // With no variance at all, one null direction puts every point at distance 0.
         factor.resize(factor.len().max(columns), 0.0);
+        Ok(Self { mean: mean.into(), factor: factor.into() })
+    }
+
+    /// The mean and the factor.
+    #[doc(hidden)]
+    pub fn whitening(&self) -> (&[f64], &[f64]) {
+        (&self.mean, &self.factor)
+    }
+
+    #[doc(hidden)]
+    pub fn from_whitening(mean: &[f64], factor: &[f64]) -> Result<Self> {
+        if Points::new(factor, mean.len())?.is_empty() {
+            return Err(Error::NoColumns);
+        }
+        check_finite(mean, mean.len(), 0)?;
+        check_finite(factor, mean.len(), 0)?;
         Ok(Self { mean: mean.into(), factor: factor.into() })
     }
 

@@ -1,10 +1,10 @@
 //! Points in blocks of 16, laid out for their kernel.
 
 use knn_metrics::internal::{Kernel, LANES, NARROW, Space, prefetch};
-use knn_metrics::{Float, Result};
+use knn_metrics::{Error, Float, Result};
 use rayon::prelude::*;
 
-use super::{Array, TASK_VALUES};
+use super::{Aligned, Array, TASK_VALUES, zeroed_vec};
 
 /// Embedded points. A point's number here is its *slot*; block `b` holds slots `16 b..16 (b + 1)`.
 ///
@@ -12,6 +12,13 @@ use super::{Array, TASK_VALUES};
 /// points, and those that a metric takes a pair at a time, are stored one after another.
 pub struct Blocks<F> {
     values: Array<F>,
+    dimension: usize,
+    by_axis: bool,
+}
+
+/// [`Blocks`] that are being filled.
+pub struct BlocksMut<F> {
+    values: Aligned<F>,
     dimension: usize,
     by_axis: bool,
 }
@@ -44,22 +51,12 @@ impl<F: Float> BlockMut<'_, F> {
     }
 }
 
-impl<F: Float> Blocks<F> {
-    /// The kernel, if such points are stored axis by axis.
-    #[inline(always)]
-    pub(crate) fn axis_kernel(kernel: Option<Kernel>, dimension: usize) -> Option<Kernel> {
-        kernel.filter(|_| dimension <= NARROW)
-    }
-
+impl<F: Float> BlocksMut<F> {
     /// Room for `slots` points, all zero.
     pub fn zeroed(space: &Space<F>, slots: usize) -> Result<Self> {
         let dimension = space.dimension();
-        let values = Array::zeroed(slots.next_multiple_of(LANES), dimension)?;
-        Ok(Self {
-            values,
-            dimension,
-            by_axis: Self::axis_kernel(space.kernel(), dimension).is_some(),
-        })
+        let values = Aligned::zeroed(slots.next_multiple_of(LANES), dimension)?;
+        Ok(Self { values, dimension, by_axis: Blocks::width(space) == LANES })
     }
 
     /// Every block, to be filled in parallel.
@@ -72,6 +69,40 @@ impl<F: Float> Blocks<F> {
     /// How many blocks are worth a task that only copies them.
     pub(crate) fn task_blocks(&self) -> usize {
         TASK_VALUES.div_ceil(LANES * self.dimension)
+    }
+
+    pub fn finish(self) -> Blocks<F> {
+        Blocks { values: Array::new(self.values), dimension: self.dimension, by_axis: self.by_axis }
+    }
+}
+
+impl<F: Float> Blocks<F> {
+    /// The kernel, if such points are stored axis by axis.
+    #[inline(always)]
+    pub(crate) fn axis_kernel(kernel: Option<Kernel>, dimension: usize) -> Option<Kernel> {
+        kernel.filter(|_| dimension <= NARROW)
+    }
+
+    /// How many points lie side by side on each axis: 16 or 1.
+    pub(crate) fn width(space: &Space<F>) -> usize {
+        Self::axis_kernel(space.kernel(), space.dimension()).map_or(1, |_| LANES)
+    }
+
+    /// The blocks of `slots` points that have these [`Blocks::values`].
+    pub fn from_values(space: &Space<F>, slots: usize, values: Array<F>) -> Result<Self> {
+        let dimension = space.dimension();
+        let expected = slots.next_multiple_of(LANES).saturating_mul(dimension);
+        Error::check_length("coordinates", expected, values.len())?;
+        Ok(Self { values, dimension, by_axis: Self::width(space) == LANES })
+    }
+
+    pub fn values(&self) -> &[F] {
+        &self.values
+    }
+
+    /// Copies out the point at `slot`.
+    pub fn read_point(&self, slot: usize, out: &mut [F]) {
+        read_point(&self.values, if self.by_axis { LANES } else { 1 }, slot, out);
     }
 
     pub fn memory_bytes(&self) -> usize {
@@ -110,4 +141,32 @@ impl<F: Float> Blocks<F> {
     pub(crate) fn from(&self, number: usize, size: usize) -> &[F] {
         &self.values[number * size..]
     }
+}
+
+/// Copies out the point at `slot` of `values`, which hold `width` points side by side on each axis.
+#[inline]
+fn read_point<F: Float>(values: &[F], width: usize, slot: usize, out: &mut [F]) {
+    if width == 1 {
+        return out.copy_from_slice(&values[slot * out.len()..][..out.len()]);
+    }
+    let axes = values[slot / width * width * out.len() + slot % width..].iter().step_by(width);
+    out.iter_mut().zip(axes).for_each(|(out, &value)| *out = value);
+}
+
+/// Such points one after another, where `rows` gives the place of each slot.
+pub(crate) fn in_row_order<F: Float>(
+    values: &[F],
+    width: usize,
+    dimension: usize,
+    rows: &[u32],
+) -> Result<Vec<F>> {
+    let mut slots: Vec<u32> = zeroed_vec(rows.len(), 1)?;
+    for (slot, &row) in (0..).zip(rows) {
+        *slots.get_mut(row as usize).ok_or_else(|| Error::damaged("a row is out of range"))? = slot;
+    }
+    let mut points = zeroed_vec(rows.len(), dimension)?;
+    let pairs = points.par_chunks_exact_mut(dimension).zip(slots);
+    let pairs = pairs.with_min_len((TASK_VALUES / 4).div_ceil(dimension));
+    pairs.for_each(|(point, slot)| read_point(values, width, slot as usize, point));
+    Ok(points)
 }

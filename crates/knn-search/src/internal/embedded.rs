@@ -14,11 +14,16 @@ pub struct Embedded<'a, F: Float> {
     values: Cow<'a, [F]>,
     /// The rows that have no place in the space, ascending. Positions skip them.
     pub(crate) outside: Vec<u32>,
+    /// The user's rows, if the metric transforms them.
+    pub(crate) originals: Option<&'a [F]>,
 }
 
 impl<'a, F: Float> Embedded<'a, F> {
     pub fn new(points: &'a Points<F>, metric: impl Metric<F>) -> Result<Self> {
-        let space = Space::new(metric, points.dimension())?;
+        Self::in_space(points, Space::new(metric, points.dimension())?)
+    }
+
+    pub(crate) fn in_space(points: &'a Points<F>, space: Space<F>) -> Result<Self> {
         instruction_set()?;
         match points.len() {
             0 => return Err(Error::NoPoints),
@@ -36,7 +41,8 @@ impl<'a, F: Float> Embedded<'a, F> {
         }
         if !space.transforms() {
             space.check_scale(largest)?;
-            return Ok(Self { space, values: points.values().into(), outside: Vec::new() });
+            let values = points.values().into();
+            return Ok(Self { space, values, outside: Vec::new(), originals: None });
         }
 
         // Embedding a value costs several times what reading it does.
@@ -64,14 +70,15 @@ impl<'a, F: Float> Embedded<'a, F> {
         if let Some(Geometry::Mahalanobis(_)) = space.geometry() {
             space.check_scale(largest_magnitude(&values, dimension, 0, F::MAX)?)?;
         }
-        Ok(Self { space, values: values.into(), outside })
+        Ok(Self { space, values: values.into(), outside, originals: Some(points.values()) })
     }
 
     /// A copy of the points at `positions`.
     pub fn subset(&self, positions: &[usize]) -> Embedded<'static, F> {
         let mut values = Vec::with_capacity(positions.len() * self.space.dimension());
         positions.iter().for_each(|&position| values.extend_from_slice(self.point(position)));
-        Embedded { space: self.space.clone(), values: values.into(), outside: Vec::new() }
+        let (space, values) = (self.space.clone(), values.into());
+        Embedded { space, values, outside: Vec::new(), originals: None }
     }
 
     pub fn space(&self) -> &Space<F> {

@@ -35,12 +35,12 @@ fn prefer_huge_pages<T>(values: &mut [T]) {
 }
 
 /// A fixed array that starts on a cache line, so that no vector load straddles two.
-pub struct Array<T> {
+pub struct Aligned<T> {
     padded: Vec<T>,
     start: usize,
 }
 
-impl<T: Pod> Array<T> {
+impl<T: Pod> Aligned<T> {
     /// `rows * width` zeros.
     pub fn zeroed(rows: usize, width: usize) -> Result<Self> {
         let len = rows.saturating_mul(width);
@@ -51,7 +51,7 @@ impl<T: Pod> Array<T> {
     }
 }
 
-impl<T> Deref for Array<T> {
+impl<T> Deref for Aligned<T> {
     type Target = [T];
 
     #[inline(always)]
@@ -60,7 +60,7 @@ impl<T> Deref for Array<T> {
     }
 }
 
-impl<T> DerefMut for Array<T> {
+impl<T> DerefMut for Aligned<T> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut [T] {
         &mut self.padded[self.start..]
@@ -76,7 +76,7 @@ pub(crate) fn with_temporary<T: Pod, R>(
     // One huge page is ready in the time that 32 small ones take, and any excess is soon given
     // back. A larger allocation is mostly huge pages anyway, and the heap may have some to reuse.
     if !(HUGE_PAGE / 8..2 * HUGE_PAGE).contains(&bytes) {
-        return work(&mut Array::zeroed(len, 1)?);
+        return work(&mut Aligned::zeroed(len, 1)?);
     }
     let mut pages = MmapMut::map_anon(bytes.next_multiple_of(HUGE_PAGE) + HUGE_PAGE)
         .or(Err(Error::OutOfMemory { bytes: bytes as u128 }))?;

@@ -1,5 +1,6 @@
 //! What the index crates build on. It is not part of the stable interface.
 
+mod array;
 mod blocks;
 mod embedded;
 mod engine;
@@ -8,18 +9,21 @@ mod nearest;
 mod ordering;
 mod query;
 mod rows;
+#[cfg(feature = "save")]
+pub mod saving;
 mod scan;
 mod select;
 mod shortlist;
 mod store;
 pub mod tree;
 
-pub use blocks::Blocks;
+pub use array::Array;
+pub use blocks::{Blocks, BlocksMut};
 pub use embedded::Embedded;
 pub(crate) use embedded::embed_rows;
 pub(crate) use engine::LeaveInPlace;
 pub use engine::{Engine, PartSizes, Receiver, Scratch};
-pub use memory::{Array, zeroed_vec};
+pub use memory::{Aligned, zeroed_vec};
 pub use nearest::RUN_SLOTS;
 pub use query::Query;
 pub use rows::mean_of_rows;

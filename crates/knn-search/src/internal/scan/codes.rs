@@ -1,6 +1,6 @@
 //! The filter's copy of the points: one byte an axis, in the order that its instructions read.
 
-use knn_metrics::internal::LANES;
+use knn_metrics::internal::{LANES, Space};
 use knn_metrics::{Float, Result, vectorized};
 use rayon::prelude::*;
 
@@ -8,7 +8,7 @@ use super::coding::{Coding, with_coding};
 use super::gate::BlockRounding;
 use super::panel::PANEL_BLOCKS;
 use super::scaling::Scaling;
-use crate::internal::{Array, Embedded};
+use crate::internal::{Aligned, Array, Embedded};
 
 /// With more axes, a sum of byte products could overflow an `i32`.
 pub(super) const MAX_DIMENSION: usize = 1 << 16;
@@ -18,8 +18,26 @@ pub(super) struct Codes<F> {
     /// The words in each point's code.
     pub(super) words: usize,
     /// Strips of `words` vectors. A vector holds one word of each of the strip's points.
-    bytes: Array<u8>,
-    roundings: Vec<BlockRounding>,
+    pub(super) bytes: Array<u8>,
+    pub(super) roundings: Array<BlockRounding>,
+}
+
+/// The size of the codes of some points.
+pub(super) struct Shape {
+    /// Enough for whole panels.
+    pub(super) blocks: usize,
+    pub(super) words: usize,
+    pub(super) block_bytes: usize,
+}
+
+impl Shape {
+    pub(super) fn of<F: Float>(space: &Space<F>, len: usize) -> Self {
+        with_coding!(space, C => {
+            let blocks = len.div_ceil(LANES).next_multiple_of(PANEL_BLOCKS);
+            let words = space.dimension().div_ceil(size_of::<<C as Coding>::Word>());
+            Self { blocks, words, block_bytes: C::STRIPS * words * 64 }
+        })
+    }
 }
 
 impl<F: Float> Codes<F> {
@@ -37,10 +55,8 @@ impl<F: Float> Codes<F> {
     ) -> Result<Self> {
         let dimension = points.space().dimension();
         let scaling = Scaling::new(points);
-        let words = dimension.div_ceil(size_of::<C::Word>());
-        let block_bytes = C::STRIPS * words * 64;
-        let count = blocks.len().next_multiple_of(PANEL_BLOCKS);
-        let mut bytes = Array::zeroed(count, block_bytes)?;
+        let Shape { blocks: count, words, block_bytes } = Shape::of(points.space(), points.len());
+        let mut bytes = Aligned::zeroed(count, block_bytes)?;
         let mut roundings = vec![BlockRounding::default(); count];
         let padded = dimension.next_multiple_of(LANES);
         let outputs = bytes.par_chunks_mut(block_bytes).zip(&mut roundings);
@@ -56,7 +72,7 @@ impl<F: Float> Codes<F> {
                 });
             },
         );
-        Ok(Self { scaling, words, bytes, roundings })
+        Ok(Self { scaling, words, bytes: Array::new(bytes), roundings: Array::new(roundings) })
     }
 
     #[inline(always)]

@@ -1,5 +1,6 @@
 //! What the filter's test needs to know about a point, and about a query.
 
+use bytemuck::{Pod, Zeroable};
 use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 use knn_metrics::internal::LANES;
@@ -16,7 +17,13 @@ pub(super) struct Rounding<T> {
 }
 
 /// The roundings of a block, in memory.
-pub(super) type BlockRounding = Rounding<[f32; LANES]>;
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct BlockRounding {
+    error: [f32; LANES],
+    step: [f32; LANES],
+    square: [f32; LANES],
+}
 
 impl BlockRounding {
     #[inline(always)]

@@ -6,6 +6,8 @@ mod filter;
 mod gate;
 mod instructions;
 mod panel;
+#[cfg(feature = "save")]
+mod saving;
 mod scaling;
 mod sieve;
 
@@ -17,7 +19,7 @@ use super::memory::grown_to;
 use super::nearest::{Arrival, Nearest};
 use super::query::Failure;
 use super::{
-    Blocks, Embedded, Engine, PartSizes, Query, RUN_SLOTS, Receiver, Scratch, Store, TASK_VALUES,
+    BlocksMut, Embedded, Engine, PartSizes, Query, RUN_SLOTS, Receiver, Scratch, Store, TASK_VALUES,
 };
 use codes::Codes;
 pub(crate) use filter::FilterScratch;
@@ -34,7 +36,7 @@ pub struct Scan<F: Float> {
 impl<F: Float> Scan<F> {
     pub fn build(points: &Embedded<F>) -> Result<Self> {
         let (space, len) = (points.space(), points.len());
-        let mut blocks = Blocks::zeroed(space, len)?;
+        let mut blocks = BlocksMut::zeroed(space, len)?;
         let task_blocks = blocks.task_blocks();
         let rows = points.values().par_chunks(LANES * space.dimension());
         let copy = blocks.par_iter_mut().zip(rows).map(|(mut block, rows)| {
@@ -50,7 +52,7 @@ impl<F: Float> Scan<F> {
             copy.with_min_len(task_blocks).for_each(drop);
             None
         };
-        Ok(Self { store: Store::new(points, blocks, (0..len as u32).collect()), codes })
+        Ok(Self { store: Store::new(points, blocks.finish(), (0..len as u32).collect())?, codes })
     }
 
     /// Whether a search for `k` of `len` points goes through the filter.

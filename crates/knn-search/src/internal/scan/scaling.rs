@@ -14,7 +14,7 @@ const SAMPLE: usize = 256;
 
 /// `(point - origin) * gain`
 pub(super) struct Scaling<F> {
-    origin: Vec<F>,
+    pub(super) origin: Vec<F>,
     pub(super) gain: F,
 }
 

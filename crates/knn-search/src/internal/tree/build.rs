@@ -7,11 +7,11 @@ use knn_metrics::internal::LANES;
 use knn_metrics::{Error, Float, Result, vectorized};
 use rayon::prelude::*;
 
-use super::node::{Leaf, assemble};
+use super::node::{Depths, Leaf, assemble};
 use super::partition::{mark_left, partition_columns};
 use super::{Bounds, Cell, Limits, SplitMemory, Splitter, Tree};
 use crate::internal::memory::with_temporary;
-use crate::internal::{Blocks, Embedded, Store, TASK_VALUES, zeroed_vec};
+use crate::internal::{Array, Blocks, BlocksMut, Embedded, Store, TASK_VALUES, zeroed_vec};
 
 impl<F: Float, B: Bounds<F>> Tree<F, B> {
     pub fn build(
@@ -35,12 +35,10 @@ impl<F: Float, B: Bounds<F>> Tree<F, B> {
             let mut all = Span { columns, positions: &mut positions, base: 0 };
             all.reborrow().fill(points);
             let leaves = Builder { points, limits, splitter }.grow(all.reborrow(), scratch, 0)?;
-            let depth = leaves.iter().map(|leaf| leaf.depth as usize).max().unwrap_or(0);
-            let nodes = assemble(&leaves);
-            let levels = nodes.iter().map(|node| usize::from(node.level) + 1).max().unwrap_or(0);
+            let nodes = Array::new(assemble(&leaves));
             let bounds = B::new(&nodes, &all.cell(points, 0..len))?;
-            let blocks = all.to_blocks(points)?;
-            Ok(Self { store: Store::new(points, blocks, positions), nodes, bounds, depth, levels })
+            let store = Store::new(points, all.to_blocks(points)?, positions)?;
+            Ok(Self::new(store, nodes, bounds, Depths::of(&leaves)))
         })
     }
 }
@@ -86,7 +84,7 @@ impl<F: Float> Span<'_, F> {
 
     /// Copies the points out, in tree order.
     fn to_blocks(&self, points: &Embedded<F>) -> Result<Blocks<F>> {
-        let mut blocks = Blocks::zeroed(points.space(), self.positions.len())?;
+        let mut blocks = BlocksMut::zeroed(points.space(), self.positions.len())?;
         let task_blocks = blocks.task_blocks();
         blocks.par_iter_mut().enumerate().with_min_len(task_blocks).for_each(
             |(number, mut block)| {
@@ -102,7 +100,7 @@ impl<F: Float> Span<'_, F> {
                 }
             },
         );
-        Ok(blocks)
+        Ok(blocks.finish())
     }
 
     #[inline(always)]

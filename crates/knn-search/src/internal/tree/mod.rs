@@ -9,6 +9,8 @@ mod cut;
 mod engine;
 mod node;
 mod partition;
+#[cfg(feature = "save")]
+mod saving;
 mod walk;
 
 use fearless_simd::Simd;
@@ -16,11 +18,14 @@ use knn_metrics::internal::{Lanes, Mask};
 use knn_metrics::{Float, Result};
 
 pub use super::select::{count_less_and_equal, largest};
-use super::{Query, RUN_SLOTS, Store};
+use super::{Array, Query, RUN_SLOTS, Store};
 pub use cell::Cell;
 pub use cut::{Cut, Median};
 pub(crate) use engine::TreeScratch;
+use node::Depths;
 pub use node::Node;
+#[cfg(feature = "save")]
+pub use saving::SavedBounds;
 pub use walk::Work;
 
 /// When to stop splitting.
@@ -87,16 +92,21 @@ pub trait Bounds<F: Float>: Sized + Send + Sync {
 pub struct Tree<F: Float, B> {
     store: Store<F>,
     /// Children before their parents, so the root is last.
-    nodes: Vec<Node>,
+    nodes: Array<Node>,
     bounds: B,
-    /// The most binary splits, and the most nodes, above any leaf.
-    depth: usize,
+    depths: Depths,
+    /// The most nodes above any leaf.
     levels: usize,
 }
 
 impl<F: Float, B: Bounds<F>> Tree<F, B> {
+    fn new(store: Store<F>, nodes: Array<Node>, bounds: B, depths: Depths) -> Self {
+        let levels = nodes.iter().map(|node| usize::from(node.level) + 1).max().unwrap_or(0);
+        Self { store, nodes, bounds, depths, levels }
+    }
+
     /// The most binary splits above any leaf.
     pub fn depth(&self) -> usize {
-        self.depth
+        self.depths.deepest as usize
     }
 }

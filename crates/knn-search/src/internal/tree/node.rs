@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use bytemuck::{Pod, Zeroable};
 use knn_metrics::internal::{LANES, Mask, first_lanes};
 
 /// A leaf of the binary tree. Listed left to right, the leaves describe it fully.
@@ -13,11 +14,28 @@ pub(super) struct Leaf {
     pub(super) identical: bool,
 }
 
+/// The binary splits above the leaves, which the nodes no longer show.
+#[derive(Clone, Copy)]
+pub(super) struct Depths {
+    pub(super) deepest: u32,
+    pub(super) mean: f64,
+}
+
+impl Depths {
+    pub(super) fn of(leaves: &[Leaf]) -> Self {
+        let depths = leaves.iter().map(|leaf| leaf.depth);
+        let mean = depths.clone().map(f64::from).sum::<f64>() / leaves.len() as f64;
+        Self { deepest: depths.max().unwrap_or(0), mean }
+    }
+}
+
 /// In place of a child's node number: the child is a leaf.
 pub(super) const LEAF: u32 = u32::MAX - 1;
 /// In place of a child's node number: the child is a leaf of identical points.
 pub(super) const IDENTICAL: u32 = u32::MAX;
 
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
 pub struct Node {
     /// Child `i` holds the slots from `edges[i]` to `edges[i + 1]`.
     edges: [u32; LANES + 1],
@@ -28,7 +46,8 @@ pub struct Node {
     /// The number of its ancestors.
     pub(super) level: u8,
     lanes: u16,
-    pub(super) only_leaves: bool,
+    /// How many of its children are nodes.
+    pub(super) inner_children: u32,
 }
 
 impl Node {
@@ -107,15 +126,46 @@ fn adopt(nodes: &mut Vec<Node>, children: &[Orphan]) -> Orphan {
         lane_in_parent: 0,
         level: 0,
         lanes: first_lanes(children.len()) as u16,
-        only_leaves: true,
+        inner_children: 0,
     };
     for (lane, orphan) in children.iter().enumerate() {
         (node.edges[lane], node.children[lane]) = (orphan.slots.start, orphan.child);
         if let Some(child) = node.inner_child(lane) {
             (nodes[child].parent, nodes[child].lane_in_parent) = (number, lane as u8);
-            node.only_leaves = false;
+            node.inner_children += 1;
         }
     }
     nodes.push(node);
     Orphan { slots, child: number }
+}
+
+/// An error unless `nodes` are one tree, as [`assemble`] orders it, over `slots` points.
+#[cfg(feature = "save")]
+pub(super) fn check(nodes: &[Node], slots: usize) -> knn_metrics::Result<()> {
+    use knn_metrics::Error;
+    let all_slots = |node: &Node| node.edges[0] as usize..node.edges[LANES] as usize;
+    let is_root = |root: &Node| root.level == 0 && all_slots(root) == (0..slots);
+    Error::check_sound(nodes.last().is_some_and(is_root), "its tree has no root")?;
+    let mut linked = 0;
+    for (number, node) in nodes.iter().enumerate() {
+        let require =
+            |sound, fault| Error::check_sound(sound, format_args!("tree node {number} {fault}"));
+        let len = node.len();
+        require(len > 0 && node.lanes() == first_lanes(len), "lacks a child")?;
+        let in_order = node.edges.is_sorted() && node.edges[len] == node.edges[LANES];
+        require(in_order, "has its points out of order")?;
+        let mut inner_children = 0;
+        for (lane, child) in (0..len).filter_map(|lane| Some((lane, node.inner_child(lane)?))) {
+            require(child < nodes.len(), "has a child out of range")?;
+            require(child < number, "is part of a cycle")?;
+            let child = &nodes[child];
+            let place = (child.parent as usize, child.lane_in_parent.into(), child.level.into());
+            let agrees = place == (number, lane, usize::from(node.level) + 1);
+            require(agrees && all_slots(child) == node.slots(lane), "disagrees with a child")?;
+            inner_children += 1;
+        }
+        require(inner_children == node.inner_children, "miscounts its children")?;
+        linked += inner_children as usize;
+    }
+    Error::check_sound(linked == nodes.len() - 1, "a tree node has no parent")
 }

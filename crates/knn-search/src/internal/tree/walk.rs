@@ -82,7 +82,7 @@ impl<F: Float, B: Bounds<F>> Tree<F, B> {
     #[inline(always)]
     pub(super) fn home<S: Simd>(&self, simd: S, query: Query<F>) -> usize {
         let mut node = self.root();
-        while !self.nodes[node].only_leaves {
+        while self.nodes[node].inner_children > 0 {
             let lane = self.first_choice(simd, node, query);
             let Some(child) = self.nodes[node].inner_child(lane) else { break };
             node = child;

@@ -1,0 +1,57 @@
+//! A ball tree in a file.
+
+use knn_file::internal::{Reader, Writer};
+use knn_file::{Kind, Load, Save};
+use knn_metrics::internal::{LANES, Space};
+use knn_metrics::{Float, Result};
+use knn_search::internal::tree::{Limits, SavedBounds};
+use knn_search::internal::{Array, Blocks, saving};
+
+use crate::balls::Balls;
+use crate::{BallTree, BallTreeParams};
+
+impl<F: Float> SavedBounds<F> for Balls<F> {
+    const ALGORITHM: &str = "ball";
+    const LAYOUT: &str = "balls 1";
+
+    fn write<'a>(&'a self, file: &mut Writer<'a>) {
+        file.array("layout/centres", self.centres.values());
+        file.array("layout/radii", &self.radii);
+    }
+
+    fn read(space: &Space<F>, nodes: usize, file: &mut Reader) -> Result<Self> {
+        BallTree::check_metric(space)?;
+        let centres = Array::new(file.array("layout/centres")?);
+        let radii = Array::new(file.table("layout/radii", nodes, LANES)?);
+        Ok(Self::around(space, Blocks::from_values(space, nodes * LANES, centres)?, radii))
+    }
+}
+
+impl<F: Float> Save for BallTree<F> {
+    fn describe<'a>(&'a self, file: &mut Writer<'a>) -> Result<()> {
+        self.params.limits.write(file);
+        file.record("tuning/seed", self.params.seed);
+        saving::save(&self.tree, file)
+    }
+}
+
+impl<F: Float> Load for BallTree<F> {
+    fn restore(file: &mut Reader) -> Result<Self> {
+        file.expect_kind(Kind::Index)?;
+        Self::restore_within(file)
+    }
+}
+
+impl<F: Float> BallTree<F> {
+    /// The tree in `file`, which may be a model's.
+    #[doc(hidden)]
+    pub fn restore_within(file: &mut Reader) -> Result<Self> {
+        let seed = file.optional("tuning/seed")?.unwrap_or_default();
+        let params = BallTreeParams { limits: Limits::read(file)?, seed };
+        let tree = saving::load(file, |points| Ok(params.build_embedded(points)?.tree))?;
+        Ok(Self { tree, params })
+    }
+}
+
+#[cfg(feature = "serde")]
+knn_file::serde_as_file!([F: Float] BallTree<F>);

@@ -1,0 +1,155 @@
+//! A file that has been opened and verified, but not yet loaded as any type.
+
+use std::any::Any;
+use std::collections::BTreeMap;
+use std::fmt;
+use std::fs::File;
+use std::io::{Read, Seek};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use knn_metrics::{Error, Float, Metric, Result};
+use memmap2::Mmap;
+
+use crate::format::{ALIGNMENT, Header, Preamble, checksum, decode};
+use crate::{Contents, Kind, memory};
+
+/// An open file. It says what it holds, and [`Load::from_file`](crate::Load::from_file) loads that.
+///
+/// Use it where [`Load`](crate::Load)'s own methods do not serve: to look before loading, to skip
+/// verifying, or to give a metric of your own.
+pub struct SavedFile {
+    pub(crate) path: Option<PathBuf>,
+    pub(crate) bytes: Arc<Mmap>,
+    pub(crate) contents: Contents,
+    pub(crate) layout: String,
+    pub(crate) records: BTreeMap<String, Vec<u8>>,
+    pub(crate) arrays: BTreeMap<String, Range<usize>>,
+    pub(crate) verified: bool,
+    /// An `Arc<dyn Metric<F>>`.
+    pub(crate) own_metric: Option<Box<dyn Any + Send + Sync>>,
+}
+
+impl SavedFile {
+    /// Reads the file at `path` into memory, and verifies it.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        Self::at(path.as_ref(), |mut file, preamble| {
+            let len = preamble.file_length;
+            let len = len.try_into().or(Err(Error::OutOfMemory { bytes: len.into() }))?;
+            file.rewind()?;
+            Self::parse(memory::filled(len, |bytes| file.read_exact(bytes))?, true)
+        })
+    }
+
+    /// Maps the file at `path`, and verifies it. Processes that map one file share its pages, and
+    /// it may be larger than memory.
+    ///
+    /// While it is in use the file may be saved again, renamed over or deleted. It must not be
+    /// overwritten in place, as `cp` does: the operating system would then end the process.
+    pub fn map(path: impl AsRef<Path>) -> Result<Self> {
+        Self::at(path.as_ref(), |file, _| Self::parse(memory::map(&file)?, true))
+    }
+
+    /// Like [`map`](Self::map), but reads next to nothing, because it leaves the points unverified.
+    ///
+    /// A damaged file may then give wrong neighbours. It still never causes a crash.
+    pub fn map_unverified(path: impl AsRef<Path>) -> Result<Self> {
+        Self::at(path.as_ref(), |file, _| Self::parse(memory::map(&file)?, false))
+    }
+
+    /// Reads one file's bytes from `reader` and no more, and verifies them.
+    pub fn read_from(mut reader: impl Read) -> Result<Self> {
+        // Memory grows with the bytes that come, not with what they claim.
+        let (mut bytes, preamble) = read_preamble(&mut reader)?;
+        let rest = preamble.file_length.saturating_sub(Preamble::SIZE as u64);
+        reader.take(rest).read_to_end(&mut bytes)?;
+        Self::from_bytes(&bytes)
+    }
+
+    /// Copies `bytes`, which need no alignment, and verifies them.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        Preamble::parse(bytes)?.check_length(bytes.len() as u64)?;
+        Self::parse(memory::filled(bytes.len(), |copy| (&*bytes).read_exact(copy))?, true)
+    }
+
+    /// What the file holds.
+    pub fn contents(&self) -> &Contents {
+        &self.contents
+    }
+
+    /// Gives the metric of your own that the file was saved with. Loading checks it against a few
+    /// distances that were saved.
+    #[must_use]
+    pub fn with_metric<F: Float>(self, metric: impl Metric<F>) -> Self {
+        let metric: Arc<dyn Metric<F>> = Arc::new(metric);
+        Self { own_metric: Some(Box::new(metric)), ..self }
+    }
+
+    /// Calls `open` with the file at `path`, once its start and its length are known to be right.
+    fn at(path: &Path, open: impl FnOnce(File, Preamble) -> Result<Self>) -> Result<Self> {
+        let checked = || {
+            let mut file = File::open(path)?;
+            let metadata = file.metadata()?;
+            // A pipe has no length, and can be neither rewound nor mapped.
+            if !metadata.is_file() {
+                return Self::read_from(file);
+            }
+            let (_, preamble) = read_preamble(&mut file)?;
+            preamble.check_length(metadata.len())?;
+            open(file, preamble)
+        };
+        let saved = checked().map_err(|error| error.in_file(path))?;
+        Ok(Self { path: Some(path.to_owned()), ..saved })
+    }
+
+    fn parse(bytes: Mmap, verify: bool) -> Result<Self> {
+        let preamble = Preamble::parse(&bytes)?;
+        let file = bytes.get(..preamble.file_length as usize).unwrap_or_default();
+        let mut end = preamble.header_end as usize;
+        let header = file.get(Preamble::SIZE..end).filter(|_| end.is_multiple_of(ALIGNMENT));
+        let header = header.filter(|header| checksum(header, 0) == preamble.header_checksum);
+        let header = header.ok_or_else(|| Error::damaged("its header fails its checksum"))?;
+        let Header { kind, index, layout, records, arrays: entries } = decode(header, "header")?;
+
+        let mut arrays = BTreeMap::new();
+        for entry in entries {
+            let fault = |fault| Error::damaged(format_args!("the array {:?} {fault}", entry.name));
+            let padded = entry.bytes.checked_next_multiple_of(ALIGNMENT);
+            let padded = padded.and_then(|len| file[end..].get(..len));
+            let padded = padded.ok_or_else(|| fault("runs past the end of the file"))?;
+            if verify && checksum(padded, 0) != entry.checksum {
+                return Err(fault("fails its checksum"));
+            }
+            if arrays.insert(entry.name.clone(), end..end + entry.bytes).is_some() {
+                return Err(fault("is listed twice"));
+            }
+            end += padded.len();
+        }
+        if end != file.len() {
+            return Err(Error::damaged("its arrays end before it does"));
+        }
+        Ok(Self {
+            path: None,
+            bytes: Arc::new(bytes),
+            contents: Contents { kind: Kind::named(&kind)?, index },
+            layout,
+            records,
+            arrays,
+            verified: verify,
+            own_metric: None,
+        })
+    }
+}
+
+fn read_preamble(reader: &mut impl Read) -> Result<(Vec<u8>, Preamble)> {
+    let mut bytes = Vec::with_capacity(Preamble::SIZE);
+    reader.take(Preamble::SIZE as u64).read_to_end(&mut bytes)?;
+    Preamble::parse(&bytes).map(|preamble| (bytes, preamble))
+}
+
+impl fmt::Debug for SavedFile {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "SavedFile({})", self.contents)
+    }
+}

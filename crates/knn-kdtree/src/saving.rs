@@ -1,0 +1,63 @@
+//! A KD-tree in a file.
+
+use knn_file::internal::{Reader, Writer};
+use knn_file::{Kind, Load, Save};
+use knn_metrics::internal::{LANES, Space};
+use knn_metrics::{Float, Result};
+use knn_search::internal::tree::{Limits, SavedBounds};
+use knn_search::internal::{Array, saving};
+
+use crate::boxes::Boxes;
+use crate::{KdTree, KdTreeParams, SplitAxis};
+
+impl<F: Float> SavedBounds<F> for Boxes<F> {
+    const ALGORITHM: &str = "kd";
+    const LAYOUT: &str = "boxes 1";
+
+    fn write<'a>(&'a self, file: &mut Writer<'a>) {
+        file.array("layout/boxes", &self.ends);
+    }
+
+    fn read(space: &Space<F>, nodes: usize, file: &mut Reader) -> Result<Self> {
+        KdTree::check_metric(space)?;
+        let ends = file.table("layout/boxes", nodes, 2 * LANES * space.dimension())?;
+        Ok(Self { ends: Array::new(ends) })
+    }
+}
+
+impl<F: Float> Save for KdTree<F> {
+    fn describe<'a>(&'a self, file: &mut Writer<'a>) -> Result<()> {
+        self.params.limits.write(file);
+        match self.params.axis {
+            SplitAxis::WidestSpread => {}
+            SplitAxis::Cyclic => file.record("tuning/cyclic axis", ()),
+            SplitAxis::Random { seed } => file.record("tuning/random axis", seed),
+        }
+        saving::save(&self.tree, file)
+    }
+}
+
+impl<F: Float> Load for KdTree<F> {
+    fn restore(file: &mut Reader) -> Result<Self> {
+        file.expect_kind(Kind::Index)?;
+        Self::restore_within(file)
+    }
+}
+
+impl<F: Float> KdTree<F> {
+    /// The tree in `file`, which may be a model's.
+    #[doc(hidden)]
+    pub fn restore_within(file: &mut Reader) -> Result<Self> {
+        let axis = match file.optional("tuning/random axis")? {
+            Some(seed) => SplitAxis::Random { seed },
+            None if file.has("tuning/cyclic axis") => SplitAxis::Cyclic,
+            None => SplitAxis::WidestSpread,
+        };
+        let params = KdTreeParams { limits: Limits::read(file)?, axis };
+        let tree = saving::load(file, |points| Ok(params.build_embedded(points)?.tree))?;
+        Ok(Self { tree, params })
+    }
+}
+
+#[cfg(feature = "serde")]
+knn_file::serde_as_file!([F: Float] KdTree<F>);
