@@ -83,7 +83,8 @@ impl<F: Float> Case<F> {
 
     /// Brute force, both trees, and `auto` with this case's hints.
     pub fn algorithms(&self) -> impl Iterator<Item = Algorithm> + use<F> {
-        let hints = Hints { k: Some(self.k), queries: Some(self.queries.len()) };
+        let hints =
+            Hints { k: Some(self.k), queries: Some(self.queries.len()), ..Hints::default() };
         Algorithm::each_index().chain([hints.into()])
     }
 

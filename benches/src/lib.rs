@@ -4,10 +4,12 @@
 mod case;
 mod grid;
 mod npy;
+mod timing;
 
 pub use case::{AnyCase, Case, MetricName};
 pub use grid::{DIMENSIONS, SHAPES, SIZES, Setting};
 pub use npy::user_cases;
+pub use timing::fastest;
 
 /// Runs the examples in the README and the guide. They are tested from here because this crate,
 /// unlike the facade, is never packaged apart from them.

@@ -20,11 +20,27 @@ pub(crate) struct Balls<F> {
     pub(crate) radii: Array<F>,
     /// Takes a computed length down to one that cannot exceed the truth.
     shrink: F,
+    pub(crate) nearest_first: bool,
 }
 
 impl<F: Float> Balls<F> {
     pub(crate) fn around(space: &Space<F>, centres: Blocks<F>, radii: Array<F>) -> Self {
-        Self { centres, radii, shrink: F::ONE / space.slack() }
+        Self { centres, radii, shrink: F::ONE / space.slack(), nearest_first: true }
+    }
+
+    /// The sums and the lengths from `query` to the centres of the `children`, and their radii.
+    #[inline(always)]
+    fn measure<S: Simd>(
+        &self,
+        simd: S,
+        node: usize,
+        children: Mask,
+        query: Query<F>,
+    ) -> [Lanes<S, F>; 3] {
+        let centres = self.centres.block(node, query.point.len());
+        let sums = query.measure(simd, centres, children, F::INFINITY);
+        let lengths = if query.kernel == Some(Kernel::Squares) { sums.sqrt() } else { sums };
+        [sums, lengths, Lanes::load(simd, &self.radii[node * LANES..])]
     }
 }
 
@@ -61,10 +77,7 @@ impl<F: Float> Bounds<F> for Balls<F> {
         query: Query<F>,
     ) -> Lanes<S, u32> {
         let squared = query.kernel == Some(Kernel::Squares);
-        let centres = self.centres.block(node, query.point.len());
-        let sums = query.measure(simd, centres, children, F::INFINITY);
-        let lengths = if squared { sums.sqrt() } else { sums };
-        let radii = Lanes::load(simd, &self.radii[node * LANES..]);
+        let [sums, lengths, radii] = self.measure(simd, node, children, query);
         let gaps = lengths * Lanes::splat(simd, self.shrink) - radii;
         let bounds = if squared { gaps * gaps } else { gaps };
         // Among the balls that contain the query, the one with the nearest centre goes first.
@@ -74,9 +87,48 @@ impl<F: Float> Bounds<F> for Balls<F> {
         by_centre.selected_or(inside, bounds.keys())
     }
 
+    #[inline(always)]
+    fn farthest<S: Simd>(
+        &self,
+        simd: S,
+        node: usize,
+        children: Mask,
+        query: Query<F>,
+    ) -> Lanes<S, F> {
+        let squared = query.kernel == Some(Kernel::Squares);
+        let [_, lengths, radii] = self.measure(simd, node, children, query);
+        let farthest = lengths * Lanes::splat(simd, query.space.slack()) + radii;
+        if squared { farthest * farthest } else { farthest }
+    }
+
+    #[inline(always)]
+    fn orders_children(&self) -> bool {
+        self.nearest_first
+    }
+
+    fn gap(&self, space: &Space<F>, node: usize, lanes: [usize; 2]) -> Result<F> {
+        let [a, b] = lanes.map(|lane| {
+            let mut centre = vec![F::ZERO; space.dimension()];
+            self.centres.read_point(node * LANES + lane, &mut centre);
+            (centre, self.radii[node * LANES + lane])
+        });
+        Ok(space.length_between(&a.0, &b.0)? - a.1 - b.1)
+    }
+
     fn memory_bytes(&self) -> usize {
         self.centres.memory_bytes() + size_of_val(&*self.radii)
     }
+}
+
+/// The centre and the radius of the ball around `cell`.
+pub(crate) fn ball_around<F: Float>(cell: &Cell<F>) -> Result<(Vec<F>, F)> {
+    let mut centre = vec![F::ZERO; cell.space().dimension()];
+    let mut lengths = vec![F::ZERO; cell.len().min(CHUNK)];
+    let radius = vectorized!(simd => {
+        place_centre(cell, &mut centre);
+        radius(simd, cell, &centre, &mut lengths)
+    })?;
+    Ok((centre, radius))
 }
 
 /// The mean of a sample, or the member nearest to it where a mean need not be a point at all.

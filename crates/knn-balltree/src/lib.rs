@@ -2,6 +2,8 @@
 #![forbid(unsafe_code)]
 
 mod balls;
+mod leaf_size;
+mod params;
 #[cfg(feature = "save")]
 mod saving;
 mod split;
@@ -10,5 +12,8 @@ mod tree;
 #[cfg(feature = "save")]
 pub use knn_file::{Load, Save, SavedFile};
 pub use knn_metrics::{self as metrics, Error, Points, Result};
-pub use knn_search::{Neighbor, Neighbors, QueryBuffer, Search};
-pub use tree::{BallTree, BallTreeParams};
+pub use knn_search::{
+    Graph, Neighbor, Neighbors, QueryBuffer, QueryStats, Request, Search, TreeStats,
+};
+pub use params::BallTreeParams;
+pub use tree::BallTree;

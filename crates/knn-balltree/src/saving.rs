@@ -30,7 +30,19 @@ impl<F: Float> SavedBounds<F> for Balls<F> {
 impl<F: Float> Save for BallTree<F> {
     fn describe<'a>(&'a self, file: &mut Writer<'a>) -> Result<()> {
         self.params.limits.write(file);
-        file.record("tuning/seed", self.params.seed);
+        let BallTreeParams {
+            seed,
+            rebalance,
+            choose_leaf_size,
+            merge_overlapping,
+            nearest_first,
+            ..
+        } = self.params;
+        file.record("tuning/seed", seed);
+        file.record(
+            "tuning/optimisations",
+            (rebalance, choose_leaf_size, merge_overlapping, nearest_first),
+        );
         saving::save(&self.tree, file)
     }
 }
@@ -46,10 +58,18 @@ impl<F: Float> BallTree<F> {
     /// The tree in `file`, which may be a model's.
     #[doc(hidden)]
     pub fn restore_within(file: &mut Reader) -> Result<Self> {
-        let seed = file.optional("tuning/seed")?.unwrap_or_default();
-        let params = BallTreeParams { limits: Limits::read(file)?, seed };
-        let tree = saving::load(file, |points| Ok(params.build_embedded(points)?.tree))?;
-        Ok(Self { tree, params })
+        let (limits, seed) = (Limits::read(file)?, file.record("tuning/seed")?);
+        let (rebalance, choose_leaf_size, merge_overlapping, nearest_first) =
+            file.record("tuning/optimisations")?;
+        let params = BallTreeParams {
+            limits,
+            seed,
+            rebalance,
+            choose_leaf_size,
+            merge_overlapping,
+            nearest_first,
+        };
+        Ok(params.around(saving::load(file, |points| Ok(params.build_embedded(points)?.tree))?))
     }
 }
 

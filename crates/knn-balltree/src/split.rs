@@ -7,12 +7,23 @@ use knn_search::internal::tree::{
 };
 use rand::RngExt;
 
+use crate::balls::ball_around;
+
 /// A side with less than one part in this many makes a split lopsided. Left alone, such splits go
 /// hundreds of levels deep on points like 2ⁱ.
 const LOPSIDED: usize = 8;
 
+/// From this depth on lopsided splits are always rebalanced, which bounds the depth of any tree.
+const LOPSIDED_DEPTH: usize = 64;
+
+/// Two balls overlap heavily if their centres are within this share of their two radii. Two halves
+/// of a disc are at 0.4, and merging up to 0.35 already slowed most searches.
+const HEAVY_OVERLAP: f64 = 0.25;
+
 pub(crate) struct PoleSplit {
     pub(crate) seed: u64,
+    pub(crate) rebalance: bool,
+    pub(crate) largest_merge: usize,
 }
 
 impl<F: Float> Splitter<F> for PoleSplit {
@@ -21,7 +32,7 @@ impl<F: Float> Splitter<F> for PoleSplit {
         &self,
         simd: S,
         cell: &Cell<F>,
-        _depth: usize,
+        depth: usize,
         SplitMemory { keys, spare, .. }: SplitMemory<F>,
     ) -> Result<Option<Cut<F>>> {
         let len = cell.len();
@@ -36,7 +47,9 @@ impl<F: Float> Splitter<F> for PoleSplit {
 
         let is_balanced = |left: usize| left.min(len - left) * LOPSIDED >= len;
         let (nearer_first, ties) = count_less_and_equal(simd, keys, F::ZERO);
-        if is_balanced(nearer_first + ties) {
+        let stands =
+            !self.rebalance && depth < LOPSIDED_DEPTH && (1..len).contains(&(nearer_first + ties));
+        if stands || is_balanced(nearer_first + ties) {
             return Ok(Some(Cut { pivot: F::ZERO, ties }));
         }
         let mut median = Median::at(simd, keys, len / 2, spare);
@@ -49,5 +62,14 @@ impl<F: Float> Splitter<F> for PoleSplit {
         let apart = median.keeping_ties_together();
         let worthwhile = median.equal * LOPSIDED > len && is_balanced(median.less + apart.ties);
         Ok(Some(if worthwhile { apart } else { median.even() }))
+    }
+
+    fn largest_merge(&self) -> usize {
+        self.largest_merge
+    }
+
+    fn merges(&self, [left, right]: [Cell<F>; 2]) -> Result<bool> {
+        let (a, b) = (ball_around(&left)?, ball_around(&right)?);
+        Ok(left.space().length_between(&a.0, &b.0)? <= (a.1 + b.1) * F::from_f64(HEAVY_OVERLAP))
     }
 }

@@ -38,6 +38,14 @@ fn diabetes(out: &mut impl Write) -> Result<()> {
             writeln!(out, "  {algorithm:5}  k = {k:<2}  R² {r2:.12}")?;
         }
     }
+    writeln!(out, "  with k from 1 to 50, chosen by leave-one-out on the training rows:")?;
+    for algorithm in Algorithm::each_index() {
+        let tuning = Regressor::params().algorithm(algorithm).tune().ks(1..=50);
+        let model =
+            tuning.run(&train.points, &train.targets)?.params.fit(&train.points, &train.targets)?;
+        let r2 = model.score(&test.points, &test.targets)?;
+        writeln!(out, "  {algorithm:5}  k = {:<2}  R² {r2:.12}", model.k())?;
+    }
     Ok(())
 }
 

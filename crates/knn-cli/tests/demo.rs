@@ -10,6 +10,7 @@ fn demo_prints_each_published_result_for_each_index() {
         "k = 5   accuracy 0.973684210526",
         "k = 5   R² 0.189124048540",
         "k = 30  R² 0.393050696726",
+        "k = 18  R² 0.354862373678",
         "k = 6   class 0, by 4 to 2 votes\n         5: 0.61488956  0: 1.68887448",
     ] {
         for index in ["brute", "kd   ", "ball "] {

@@ -29,9 +29,8 @@ impl<T: Clone> Dataset<T> {
     }
 
     fn subset(&self, rows: &[usize]) -> Result<Self> {
-        let values = rows.iter().filter_map(|&row| self.points.get(row)).flatten().copied();
         Ok(Self {
-            points: Points::from_vec(values.collect(), self.points.dimension())?,
+            points: self.points.select(rows)?,
             targets: rows.iter().map(|&row| self.targets[row].clone()).collect(),
             feature_names: self.feature_names.clone(),
             class_names: self.class_names.clone(),

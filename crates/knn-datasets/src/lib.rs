@@ -3,10 +3,14 @@
 
 mod classic;
 mod dataset;
+mod folds;
 pub mod generate;
+mod shuffle;
 mod split;
 
 pub use classic::{diabetes, diabetes_scaled, iris, ten_points};
 pub use dataset::Dataset;
+pub use folds::Folds;
 pub use knn_metrics::{Error, Points, Result};
+pub use shuffle::permutation;
 pub use split::Split;

@@ -1,7 +1,8 @@
 //! The seeded train/test split.
 
 use knn_metrics::{Error, Result};
-use rand_mt::Mt;
+
+use crate::permutation;
 
 /// Row numbers for training and for testing.
 ///
@@ -25,32 +26,12 @@ impl Split {
     /// Shuffles `0..rows` and takes the first `test_fraction` of them, rounded up, for testing.
     /// Neither part may be empty.
     pub fn new(rows: usize, test_fraction: f64, seed: u32) -> Result<Self> {
-        if u32::try_from(rows).is_err() {
-            return Err(Error::TooManyRows { rows });
-        }
         let test_len = (test_fraction * rows as f64).ceil() as usize;
         if !(1..rows).contains(&test_len) {
             let value = format_args!("{test_fraction} of {rows} rows");
             return Err(Error::parameter("test_fraction", value, "such that both parts have rows"));
         }
-        let mut test = permutation(rows, seed);
+        let mut test = permutation(rows, seed)?;
         Ok(Self { train: test.split_off(test_len), test })
     }
-}
-
-/// NumPy's `RandomState(seed).permutation(len)`.
-fn permutation(len: usize, seed: u32) -> Vec<usize> {
-    let mut random = Mt::new(seed);
-    let mut rows: Vec<usize> = (0..len).collect();
-    for last in (1..len as u32).rev() {
-        let mask = u32::MAX >> last.leading_zeros();
-        let chosen = loop {
-            match random.next_u32() & mask {
-                draw if draw <= last => break draw,
-                _ => {}
-            }
-        };
-        rows.swap(last as usize, chosen as usize);
-    }
-    rows
 }

@@ -13,7 +13,7 @@ use crate::KdTreeParams;
 /// A kind of index and its options. The choice changes speed, never answers.
 ///
 /// It parses from, and displays as, `auto`, `brute`, `kd` or `ball`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Algorithm {
     /// Whichever should finish building and searching first, by counted work on a seeded sample.
@@ -29,10 +29,12 @@ pub enum Algorithm {
 }
 
 /// What [`Algorithm::Auto`] should expect of the searches to come.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Hints {
     /// The number of neighbours wanted; by default 5.
     pub k: Option<usize>,
+    /// The radius of searches that have one. A sample shows how many neighbours it holds.
+    pub radius: Option<f64>,
     /// The number of queries over the index's life; by default a tenth of the points.
     pub queries: Option<usize>,
 }

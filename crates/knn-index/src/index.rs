@@ -1,8 +1,8 @@
 //! Any kind of index, as one type.
 
 use knn_metrics::{Float, IntoPoints, Metric, Result};
-use knn_search::Search;
 use knn_search::internal::{Embedded, Engine, Scan};
+use knn_search::{Search, TreeStats};
 
 #[cfg(feature = "balltree")]
 use crate::BallTree;
@@ -97,6 +97,17 @@ impl<F: Float> Index<F> {
             Inner::KdTree(tree) => tree.params().into(),
             #[cfg(feature = "balltree")]
             Inner::BallTree(tree) => tree.params().into(),
+        }
+    }
+
+    /// The depth, balance and overlap of the tree, unless this is brute force.
+    pub fn tree_stats(&self) -> Result<Option<TreeStats>> {
+        match &self.0 {
+            Inner::BruteForce(_) => Ok(None),
+            #[cfg(feature = "kdtree")]
+            Inner::KdTree(tree) => tree.stats().map(Some),
+            #[cfg(feature = "balltree")]
+            Inner::BallTree(tree) => tree.stats().map(Some),
         }
     }
 }

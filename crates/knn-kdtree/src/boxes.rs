@@ -1,7 +1,7 @@
 //! Bounding each child of a node by the tightest box around its points.
 
 use fearless_simd::Simd;
-use knn_metrics::internal::{Fold, Kernel, LANES, Lanes, Mask};
+use knn_metrics::internal::{Fold, Kernel, LANES, Lanes, Mask, Space};
 use knn_metrics::{Float, Result, vectorized, with_fold};
 use knn_search::internal::tree::{Bounds, Cell, Node};
 use knn_search::internal::{Aligned, Array, Query, TASK_VALUES};
@@ -96,6 +96,23 @@ impl<F: Float> Bounds<F> for Boxes<F> {
         inside
     }
 
+    #[inline(always)]
+    fn farthest<S: Simd>(&self, simd: S, node: usize, _: Mask, query: Query<F>) -> Lanes<S, F> {
+        let axes = self.of_node(node, query.point.len());
+        // No p-norm that a tree takes is above the sum of the gaps.
+        let kernel = query.kernel.unwrap_or(Kernel::Absolutes);
+        with_fold!(kernel, K => fold_far_gaps::<K, S, F>(simd, query.point, axes))
+    }
+
+    fn gap(&self, space: &Space<F>, node: usize, [a, b]: [usize; 2]) -> Result<F> {
+        let gap = |[lows, highs]: &Axis<F>| {
+            [lows[a] - highs[b], lows[b] - highs[a]].into_iter().find(|&gap| gap > F::ZERO)
+        };
+        let axes = self.of_node(node, space.dimension()).iter();
+        let gaps: Vec<F> = axes.map(|axis| gap(axis).unwrap_or(F::ZERO)).collect();
+        space.length_between(&gaps, &vec![F::ZERO; gaps.len()])
+    }
+
     fn memory_bytes(&self) -> usize {
         size_of_val(&*self.ends)
     }
@@ -109,6 +126,22 @@ fn fold_gaps<K: Fold, S: Simd, F: Float>(simd: S, query: &[F], axes: &[Axis<F>])
         let value = Lanes::splat(simd, value);
         let nearest = value.max(Lanes::load(simd, lows)).min(Lanes::load(simd, highs));
         sums = K::step(simd, sums, value - nearest);
+    }
+    sums
+}
+
+/// The sum from `query` to the farthest corner of each box.
+#[inline(always)]
+fn fold_far_gaps<K: Fold, S: Simd, F: Float>(
+    simd: S,
+    query: &[F],
+    axes: &[Axis<F>],
+) -> Lanes<S, F> {
+    let mut sums = Lanes::splat(simd, F::ZERO);
+    for (&value, [lows, highs]) in query.iter().zip(axes) {
+        let value = Lanes::splat(simd, value);
+        let gaps = (value - Lanes::load(simd, lows)).max(Lanes::load(simd, highs) - value);
+        sums = K::step(simd, sums, gaps);
     }
     sums
 }

@@ -10,6 +10,8 @@ mod tree;
 #[cfg(feature = "save")]
 pub use knn_file::{Load, Save, SavedFile};
 pub use knn_metrics::{self as metrics, Error, Points, Result};
-pub use knn_search::{Neighbor, Neighbors, QueryBuffer, Search};
+pub use knn_search::{
+    Graph, Neighbor, Neighbors, QueryBuffer, QueryStats, Request, Search, TreeStats,
+};
 pub use split::SplitAxis;
 pub use tree::{KdTree, KdTreeParams};

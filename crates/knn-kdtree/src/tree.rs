@@ -4,9 +4,9 @@ use std::fmt;
 
 use knn_metrics::internal::Space;
 use knn_metrics::{Error, Float, IntoPoints, Metric, Result};
-use knn_search::Search;
-use knn_search::internal::tree::{Limits, Tree, Work};
+use knn_search::internal::tree::{Limits, Tree};
 use knn_search::internal::{Embedded, Engine, Scratch};
+use knn_search::{QueryStats, Search, TreeStats};
 
 use crate::SplitAxis;
 use crate::boxes::Boxes;
@@ -40,14 +40,24 @@ impl<F: Float> KdTree<F> {
         self.params
     }
 
-    /// The most splits above any leaf.
-    pub fn depth(&self) -> usize {
-        self.tree.depth()
+    /// Its depth, balance and overlap. Only a metric of your own can make this fail.
+    pub fn stats(&self) -> Result<TreeStats> {
+        self.tree.stats()
+    }
+
+    /// The mean work of finding the `k` nearest to each of `queries`.
+    pub fn query_stats<'q>(&self, queries: impl IntoPoints<'q, F>, k: usize) -> Result<QueryStats> {
+        self.tree.query_stats(&queries.into_points()?, k)
     }
 
     #[doc(hidden)]
-    pub fn count_work(&self, point: &[F], k: usize, scratch: &mut Scratch<F>) -> Result<Work> {
-        self.tree.count_work(point, k, scratch)
+    pub fn mean_work(
+        &self,
+        probes: &[&[F]],
+        k: usize,
+        scratch: &mut Scratch<F>,
+    ) -> Result<QueryStats> {
+        self.tree.mean_work(probes.iter().copied(), k, scratch)
     }
 
     /// An error unless boxes can bound distances in `space`.
@@ -84,7 +94,7 @@ impl<F: Float> fmt::Debug for KdTree<F> {
 ///
 /// let params = KdTreeParams::new().leaf_size(1).axis(SplitAxis::Cyclic);
 /// let tree = params.build(&[[0.0], [1.0], [2.0], [3.0]], Manhattan)?;
-/// assert_eq!(tree.depth(), 2);
+/// assert_eq!(tree.stats()?.depth, 2);
 /// # Ok::<(), knn_kdtree::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -74,6 +74,10 @@ pub enum Error {
     #[error("k is {k}, but must be between 1 and the number of points, {points}")]
     InvalidK { k: usize, points: usize },
 
+    /// `k` is too large where each query leaves one point out.
+    #[error("k is {k}, but each point has only {others} others")]
+    InvalidKAmongOthers { k: usize, others: usize },
+
     /// A parameter is out of range.
     #[error("{name} is {value}, but must be {requirement}")]
     InvalidParameter { name: &'static str, value: String, requirement: &'static str },
@@ -106,6 +110,18 @@ impl Error {
         Self::InvalidParameter { name, value: value.to_string(), requirement }
     }
 
+    /// The same error about a subset of the user's rows, which names the row that `original` gives.
+    #[doc(hidden)]
+    pub fn renumbered(mut self, original: impl FnOnce(usize) -> usize) -> Self {
+        if let Self::NotFinite { row, .. }
+        | Self::TooLarge { row, .. }
+        | Self::Latitude { row, .. } = &mut self
+        {
+            *row = original(*row);
+        }
+        self
+    }
+
     /// An [`Error::WrongWidth`], unless the two agree.
     #[doc(hidden)]
     #[inline]
@@ -118,6 +134,13 @@ impl Error {
     #[inline]
     pub fn check_k(k: usize, points: usize) -> Result<()> {
         if (1..=points).contains(&k) { Ok(()) } else { Err(Self::InvalidK { k, points }) }
+    }
+
+    /// An [`Error::InvalidParameter`] if `radius` is negative or NaN.
+    #[doc(hidden)]
+    #[inline]
+    pub fn check_radius(radius: f64) -> Result<()> {
+        if radius >= 0.0 { Ok(()) } else { Err(Self::parameter("the radius", radius, "0 or more")) }
     }
 
     /// An [`Error::WrongLength`], unless the two agree.

@@ -79,7 +79,17 @@ impl<'a, F: Float> Points<'a, F> {
 
     /// One point, or `None` past the end.
     pub fn get(&self, row: usize) -> Option<&[F]> {
-        self.rows().nth(row)
+        self.values.get(row.checked_mul(self.dimension)?..)?.get(..self.dimension)
+    }
+
+    /// A copy of the points at `rows`, in that order.
+    pub fn select(&self, rows: &[usize]) -> Result<Points<'static, F>> {
+        let mut values = Vec::with_capacity(rows.len() * self.dimension);
+        for &row in rows {
+            let missing = || Error::parameter("a row", row, "one of the points");
+            values.extend_from_slice(self.get(row).ok_or_else(missing)?);
+        }
+        Points::from_vec(values, self.dimension)
     }
 
     /// Each point in turn.

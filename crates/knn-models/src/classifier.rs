@@ -1,14 +1,14 @@
-//! Classification by the vote of the nearest neighbours.
+//! Classification by the vote of the neighbours.
 
-use std::collections::BTreeSet;
-use std::marker::PhantomData;
+use knn_index::Neighbor;
+use knn_metrics::{Float, IntoPoints, Points, Result};
+use knn_search::internal::{Array, zeroed_vec};
 
-use knn_index::{Index, Neighbor, RowSink, Search};
-use knn_metrics::{Float, IntoPoints, Result};
-use knn_search::internal::zeroed_vec;
-
-use crate::tally::Tally;
-use crate::{Params, TieBreak, Weights, accuracy};
+use crate::base::{Base, base_accessors, check_one_output};
+use crate::extent::Size;
+use crate::outputs::Rows;
+use crate::tally::{FEW_VOTES, Tally, plurality};
+use crate::{Explanation, Extent, Nearest, Radius, TieBreak, accuracy};
 
 /// A fitted classifier. Labels are of any type `L` that can be ordered and cloned.
 ///
@@ -25,27 +25,33 @@ use crate::{Params, TieBreak, Weights, accuracy};
 /// # Ok::<(), knn_models::Error>(())
 /// ```
 #[derive(Debug)]
-pub struct Classifier<F: Float, L> {
-    voters: Voters<F>,
-    classes: Vec<L>,
+pub struct Classifier<F: Float, L, E = Nearest> {
+    pub(crate) base: Base<F>,
+    pub(crate) extent: E,
+    /// One for each output, as is the next. Threads share these, and so need not share labels.
+    pub(crate) outputs: Vec<Voters>,
+    pub(crate) classes: Vec<Vec<L>>,
+    pub(crate) fallback: Option<L>,
 }
 
-/// All of a classifier but its labels, which threads therefore need not share.
+/// A classifier by all the training rows within a radius. Its predictions are `Option`s.
+///
+/// ```
+/// use knn_models::Classifier;
+///
+/// let model = Classifier::params().radius(2.0).fit(&[[3.0], [4.0], [25.0]], &["cat", "cat", "dog"])?;
+/// assert_eq!(model.predict_batch(&[[5.0], [500.0]])?, [Some("cat"), None]);
+/// # Ok::<(), knn_models::Error>(())
+/// ```
+pub type RadiusClassifier<F, L> = Classifier<F, L, Radius>;
+
+/// How the training rows vote on one output.
 #[derive(Debug)]
-struct Voters<F: Float> {
-    index: Index<F>,
-    /// Each training row's position in the classes.
-    class_of_row: Vec<u32>,
-    k: usize,
-    weights: Weights,
-    tie_break: TieBreak,
-}
-
-/// The options that only a [`Classifier`] has. Set them through [`Params`].
-#[derive(Clone, Debug)]
-pub struct Classification<L> {
-    tie_break: TieBreak,
-    label: PhantomData<fn() -> L>,
+pub(crate) struct Voters {
+    /// Each row's position in the classes.
+    pub(crate) class_of_row: Array<u32>,
+    pub(crate) class_weights: Vec<f64>,
+    pub(crate) tie_break: TieBreak,
 }
 
 /// One query's label, and the probability of each class.
@@ -53,7 +59,8 @@ pub struct Classification<L> {
 pub struct Prediction<L> {
     /// A class with the highest probability.
     pub label: L,
-    /// Each class's share of the vote, in the order of [`Classifier::classes`].
+    /// Each class's share of the vote, in the order of [`Classifier::classes`]. With no neighbours
+    /// they are all 0, but for a fallback that is one of the classes.
     pub probabilities: Vec<f64>,
 }
 
@@ -66,112 +73,207 @@ pub struct Predictions<L> {
     pub probabilities: Vec<f64>,
 }
 
-impl<F: Float, L: Ord + Clone> Params<F, Classification<L>> {
-    /// Which class wins a tied vote. By default it is the one with the nearest member.
-    pub fn tie_break(mut self, tie_break: TieBreak) -> Self {
-        self.task.tie_break = tie_break;
-        self
-    }
+impl<F: Float, L: Ord + Clone, E: Extent> Classifier<F, L, E> {
+    base_accessors!();
 
-    /// Fits a classifier to a copy of `points`, with one label for each.
-    pub fn fit<'a>(
-        &self,
-        points: impl IntoPoints<'a, F>,
-        labels: &[L],
-    ) -> Result<Classifier<F, L>> {
-        let index = self.index(points, labels.len())?;
-        // Inserting one by one is quick for few classes, where collecting would sort every label.
-        let mut distinct = BTreeSet::new();
-        distinct.extend(labels);
-        let classes: Vec<L> = distinct.into_iter().cloned().collect();
-        let position = |label| classes.partition_point(|class| class < label) as u32;
-        let class_of_row = labels.iter().map(position).collect();
-        let (k, weights, tie_break) = (self.k, self.weights, self.task.tie_break);
-        Ok(Classifier { voters: Voters { index, class_of_row, k, weights, tie_break }, classes })
-    }
-}
-
-impl<F: Float, L: Ord + Clone> Classifier<F, L> {
-    /// The default options, to change and then fit.
-    pub fn params() -> Params<F, Classification<L>> {
-        Params::new(Classification { tie_break: TieBreak::default(), label: PhantomData })
-    }
-
-    /// The distinct training labels, in order.
+    /// The distinct training labels, in order. With several outputs they are those of the first.
     pub fn classes(&self) -> &[L] {
+        &self.classes[0]
+    }
+
+    /// The distinct training labels of each output.
+    pub fn output_classes(&self) -> &[Vec<L>] {
         &self.classes
     }
 
-    /// The index over the training rows.
-    pub fn index(&self) -> &Index<F> {
-        &self.voters.index
+    /// Which class wins a tied vote.
+    pub fn tie_break(&self) -> TieBreak {
+        self.outputs[0].tie_break
     }
 
     /// The label of one query.
-    pub fn predict(&self, query: &[F]) -> Result<L> {
-        let neighbors = self.index().nearest(query, self.voters.k)?;
-        Ok(self.classes[self.tally().count(self.voters.ballots(&neighbors), |_, _| {})].clone())
+    pub fn predict(&self, query: &[F]) -> Result<E::Answer<L>> {
+        Ok(self.label(0, self.vote(query)?.0.winner()))
     }
 
     /// The label of one query and the probability of each class, from one search.
-    pub fn predict_proba(&self, query: &[F]) -> Result<Prediction<L>> {
-        let neighbors = self.index().nearest(query, self.voters.k)?;
-        let mut probabilities = vec![0.0; self.classes.len()];
-        let share = |class: usize, share| probabilities[class] = share;
-        let winner = self.tally().count(self.voters.ballots(&neighbors), share);
-        Ok(Prediction { label: self.classes[winner].clone(), probabilities })
+    pub fn predict_proba(&self, query: &[F]) -> Result<Prediction<E::Answer<L>>> {
+        let (tally, mut probabilities) = (self.vote(query)?.0, vec![0.0; self.classes().len()]);
+        tally.write_shares(&mut probabilities);
+        self.fall_back(0, tally.winner(), &mut probabilities);
+        Ok(Prediction { label: self.label(0, tally.winner()), probabilities })
+    }
+
+    /// The label of one query, and the neighbours that voted.
+    pub fn explain(&self, query: &[F]) -> Result<Explanation<E::Answer<L>, L>> {
+        let (tally, neighbors, mut weights) = self.vote(query)?;
+        let Voters { class_of_row, class_weights, .. } = &self.outputs[0];
+        for (weight, neighbor) in weights.iter_mut().zip(&neighbors) {
+            *weight *= class_weights[class_of_row[neighbor.row as usize] as usize];
+        }
+        let label = |row: usize| self.classes()[class_of_row[row] as usize].clone();
+        let neighbors = self.base.influences(&neighbors, &weights, label);
+        Ok(Explanation { prediction: self.label(0, tally.winner()), neighbors })
     }
 
     /// The label of each query, on every core.
-    pub fn predict_batch<'q>(&self, queries: impl IntoPoints<'q, F>) -> Result<Vec<L>> {
-        let queries = queries.into_points()?;
-        let mut winners = vec![0; queries.len()];
-        let sink = RowSink::new(&mut winners, 1, self.voters.elect(self.tally()));
-        self.index().nearest_into(queries, self.voters.k, sink)?;
-        Ok(self.labels(&winners))
+    pub fn predict_batch<'q>(&self, queries: impl IntoPoints<'q, F>) -> Result<Vec<E::Answer<L>>> {
+        check_one_output(self.outputs.len())?;
+        Ok(self.predict_outputs(queries)?.remove(0))
     }
 
     /// The label of each query and the probability of each class, from one search on every core.
     pub fn predict_proba_batch<'q>(
         &self,
         queries: impl IntoPoints<'q, F>,
-    ) -> Result<Predictions<L>> {
+    ) -> Result<Predictions<E::Answer<L>>> {
+        check_one_output(self.outputs.len())?;
+        Ok(self.predict_proba_outputs(queries)?.remove(0))
+    }
+
+    /// [`predict_batch`](Self::predict_batch) for each output, from one search.
+    pub fn predict_outputs<'q>(
+        &self,
+        queries: impl IntoPoints<'q, F>,
+    ) -> Result<Vec<Vec<E::Answer<L>>>> {
         let queries = queries.into_points()?;
-        let (voters, mut tally, classes) = (&self.voters, self.tally(), self.classes.len());
-        let mut winners = vec![0; queries.len()];
-        let mut probabilities = zeroed_vec(queries.len(), classes)?;
-        let sinks = (
-            RowSink::new(&mut winners, 1, voters.elect(self.tally())),
-            RowSink::new(&mut probabilities, classes, move |neighbors, row| {
-                tally.count(voters.ballots(neighbors), |class, share| row[class] = share);
-            }),
-        );
-        self.index().nearest_into(queries, voters.k, sinks)?;
-        Ok(Predictions { labels: self.labels(&winners), probabilities })
+        if let [voters] = &self.outputs[..]
+            && matches!(self.extent.size(), Size::K(..=FEW_VOTES))
+            && self.base.is_plain(self.extent)
+            && voters.class_weights.iter().all(|&weight| weight == 1.0)
+        {
+            let (class_of_row, tie_break) = (&*voters.class_of_row, voters.tie_break);
+            let winners = self.base.each(queries, self.extent, move |neighbors| {
+                plurality(neighbors.iter().map(|near| class_of_row[near.row as usize]), tie_break)
+                    as usize
+            })?;
+            let classes = self.classes();
+            return Ok(vec![
+                winners.into_iter().map(|class| E::answer(Some(classes[class].clone()))).collect(),
+            ]);
+        }
+        let (winners, _) = self.vote_batch(queries, 0)?;
+        Ok((0..self.outputs.len()).map(|output| self.labels(output, &winners)).collect())
+    }
+
+    /// [`predict_proba_batch`](Self::predict_proba_batch) for each output, from one search.
+    pub fn predict_proba_outputs<'q>(
+        &self,
+        queries: impl IntoPoints<'q, F>,
+    ) -> Result<Vec<Predictions<E::Answer<L>>>> {
+        let (count, width) = (self.outputs.len(), self.classes.iter().map(Vec::len).sum());
+        let (winners, mut shares) = self.vote_batch(queries.into_points()?, width)?;
+        let mut start = 0;
+        let predictions = self.classes.iter().enumerate().map(|(output, classes)| {
+            let mut probabilities = match count {
+                1 => std::mem::take(&mut shares),
+                _ => shares
+                    .chunks(width)
+                    .flat_map(|row| &row[start..][..classes.len()])
+                    .copied()
+                    .collect(),
+            };
+            start += classes.len();
+            let rows = probabilities.chunks_mut(classes.len()).zip(winners.chunks(count));
+            rows.for_each(|(row, winners)| self.fall_back(output, winners[output], row));
+            Predictions { labels: self.labels(output, &winners), probabilities }
+        });
+        Ok(predictions.collect())
+    }
+
+    fn vote(&self, query: &[F]) -> Result<(Tally, Vec<Neighbor<F>>, Vec<f64>)> {
+        check_one_output(self.outputs.len())?;
+        let (neighbors, weights) = self.base.consult(query, self.extent.size().request())?;
+        let mut tally = self.outputs[0].tally();
+        self.outputs[0].vote(&neighbors, &weights, &mut tally);
+        Ok((tally, neighbors, weights))
+    }
+
+    /// For each query, each output's winner, and the `width` shares of all their classes or none.
+    fn vote_batch(&self, queries: Points<F>, width: usize) -> Result<(Vec<Option<u32>>, Vec<f64>)> {
+        let (outputs, len) = (&self.outputs, queries.len());
+        let (mut winners, mut shares) = (vec![None; len * outputs.len()], zeroed_vec(len, width)?);
+        let mut tallies: Vec<_> = outputs.iter().map(Voters::tally).collect();
+        let rows = (Rows(&mut winners, outputs.len()), Rows(&mut shares, width));
+        let request = self.extent.size().request();
+        self.base.consult_batch(
+            queries,
+            request,
+            rows,
+            move |neighbors, weights, winners, mut shares| {
+                for ((voters, tally), winner) in outputs.iter().zip(&mut tallies).zip(winners) {
+                    tally.clear();
+                    voters.vote(neighbors, weights, tally);
+                    *winner = tally.winner();
+                    if let Some(shares) = shares.split_off_mut(..voters.class_weights.len()) {
+                        tally.write_shares(shares);
+                    }
+                }
+            },
+        )?;
+        Ok((winners, shares))
+    }
+
+    fn fall_back(&self, output: usize, winner: Option<u32>, probabilities: &mut [f64]) {
+        if let (None, Some(fallback)) = (winner, &self.fallback) {
+            let pairs = probabilities.iter_mut().zip(&self.classes[output]);
+            pairs.for_each(|(probability, class)| *probability = f64::from(class == fallback));
+        }
+    }
+
+    fn label(&self, output: usize, winner: Option<u32>) -> E::Answer<L> {
+        let class = winner.map(|class| &self.classes[output][class as usize]);
+        E::answer(class.or(self.fallback.as_ref()).cloned())
+    }
+
+    fn labels(&self, output: usize, winners: &[Option<u32>]) -> Vec<E::Answer<L>> {
+        let rows = winners.chunks_exact(self.outputs.len());
+        rows.map(|winners| self.label(output, winners[output])).collect()
+    }
+}
+
+impl<F: Float, L: Ord + Clone> Classifier<F, L> {
+    /// The number of neighbours that vote.
+    pub fn k(&self) -> usize {
+        self.extent.0
     }
 
     /// The [`accuracy`] of the predictions for `queries`.
     pub fn score<'q>(&self, queries: impl IntoPoints<'q, F>, labels: &[L]) -> Result<f64> {
         accuracy(labels, &self.predict_batch(queries)?)
     }
+}
 
-    fn tally(&self) -> Tally {
-        Tally::new(self.classes.len(), self.voters.tie_break)
+impl<F: Float, L: Ord + Clone> RadiusClassifier<F, L> {
+    /// The distance within which neighbours vote.
+    pub fn radius(&self) -> F {
+        F::from_f64(self.extent.0)
     }
 
-    fn labels(&self, winners: &[usize]) -> Vec<L> {
-        winners.iter().map(|&class| self.classes[class].clone()).collect()
+    /// The label that it predicts where there are none.
+    pub fn fallback(&self) -> Option<&L> {
+        self.fallback.as_ref()
+    }
+
+    /// The [`accuracy`] of the predictions for `queries`, where `None` is wrong.
+    pub fn score<'q>(&self, queries: impl IntoPoints<'q, F>, labels: &[L]) -> Result<f64> {
+        let truth: Vec<_> = labels.iter().cloned().map(Some).collect();
+        accuracy(&truth, &self.predict_batch(queries)?)
     }
 }
 
-impl<F: Float> Voters<F> {
-    /// Each neighbour's class and weight.
-    fn ballots(&self, neighbors: &[Neighbor<F>]) -> impl Iterator<Item = (usize, f64)> + Clone {
-        self.weights.of(neighbors).map(|(row, weight)| (self.class_of_row[row] as usize, weight))
+impl Voters {
+    pub(crate) fn tally(&self) -> Tally {
+        Tally::new(self.class_weights.len(), self.tie_break)
     }
 
-    /// Fills a row of one value with the winning class.
-    fn elect(&self, mut tally: Tally) -> impl FnMut(&[Neighbor<F>], &mut [usize]) + Clone + Send {
-        move |neighbors, winner| winner[0] = tally.count(self.ballots(neighbors), |_, _| {})
+    /// Adds the votes of the next nearest `neighbors` to `tally`.
+    #[inline]
+    pub(crate) fn vote<F>(&self, neighbors: &[Neighbor<F>], weights: &[f64], tally: &mut Tally) {
+        let (class_of_row, class_weights) = (&*self.class_of_row, &*self.class_weights);
+        tally.add(neighbors.iter().zip(weights).map(|(neighbor, weight)| {
+            let class = class_of_row[neighbor.row as usize];
+            (class, weight * class_weights[class as usize])
+        }));
     }
 }

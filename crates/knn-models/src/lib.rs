@@ -1,18 +1,43 @@
 #![doc = include_str!("../README.md")]
 #![forbid(unsafe_code)]
 
+mod average;
+mod base;
+mod classification;
 mod classifier;
+mod dbscan;
+mod explanation;
+mod extent;
+mod outputs;
 mod params;
+mod regression;
 mod regressor;
-mod score;
+#[cfg(feature = "save")]
+mod saving;
+mod scaling;
+mod scores;
 mod tally;
+mod tuning;
 mod weights;
 
-pub use classifier::{Classification, Classifier, Prediction, Predictions};
+pub use average::Average;
+pub use classification::Classification;
+pub use classifier::{Classifier, Prediction, Predictions, RadiusClassifier};
+pub use dbscan::{Clusters, Dbscan};
+pub use explanation::{Explanation, Influence};
+pub use extent::{Extent, Nearest, Radius};
+pub use knn_datasets::{Folds, Split};
 pub use knn_index::{self as index, Algorithm};
+#[cfg(feature = "save")]
+pub use knn_index::{Load, Save, SavedFile};
 pub use knn_metrics::{self as metrics, Error, Points, Result};
 pub use params::Params;
-pub use regressor::{Regression, Regressor};
-pub use score::{accuracy, r2};
+pub use regression::Regression;
+pub use regressor::{RadiusRegressor, Regressor};
+#[cfg(feature = "save")]
+pub use saving::{AnyLoaded, Label, Loaded};
+pub use scaling::{Scaler, Scaling};
+pub use scores::{ClassScores, Confusion, accuracy, balanced_accuracy, mae, r2, rmse};
 pub use tally::TieBreak;
-pub use weights::Weights;
+pub use tuning::{Choice, Trial, Tuning, Validation};
+pub use weights::{OwnWeights, Weights};

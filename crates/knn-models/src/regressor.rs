@@ -1,10 +1,13 @@
-//! Regression by the mean of the nearest neighbours.
+//! Regression by the average of the neighbours.
 
-use knn_index::{Index, Neighbor, RowSink, Search};
+use knn_index::Neighbor;
 use knn_metrics::{Float, IntoPoints, Result};
+use knn_search::internal::{Array, zeroed_vec};
 
-use crate::score::check_targets;
-use crate::{Params, Weights, r2};
+use crate::average::{Averager, plain_mean};
+use crate::base::{Base, base_accessors, check_one_output};
+use crate::outputs::Rows;
+use crate::{Average, Explanation, Extent, Nearest, Radius, r2};
 
 /// A fitted regressor. Targets and predictions are `f64`, whatever the points are.
 ///
@@ -17,67 +20,140 @@ use crate::{Params, Weights, r2};
 /// # Ok::<(), knn_models::Error>(())
 /// ```
 #[derive(Debug)]
-pub struct Regressor<F: Float> {
-    index: Index<F>,
-    targets: Vec<f64>,
-    k: usize,
-    weights: Weights,
+pub struct Regressor<F: Float, E = Nearest> {
+    pub(crate) base: Base<F>,
+    pub(crate) extent: E,
+    /// Those of each row in turn, one for each output.
+    pub(crate) targets: Array<f64>,
+    pub(crate) outputs: usize,
+    pub(crate) average: Average,
+    pub(crate) fallback: Option<f64>,
 }
 
-/// Marks [`Params`] as those of a [`Regressor`].
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Regression;
+/// A regressor by all the training rows within a radius. Its predictions are `Option`s.
+///
+/// ```
+/// use knn_models::Regressor;
+///
+/// let model = Regressor::params().radius(2.0).fit(&[[0.0], [3.0], [9.0]], &[10.0, 40.0, 100.0])?;
+/// assert_eq!(model.predict_batch(&[[1.0], [6.0]])?, [Some(25.0), None]);
+/// # Ok::<(), knn_models::Error>(())
+/// ```
+pub type RadiusRegressor<F> = Regressor<F, Radius>;
 
-impl<F: Float> Params<F, Regression> {
-    /// Fits a regressor to a copy of `points`, with one finite target for each.
-    pub fn fit<'a>(&self, points: impl IntoPoints<'a, F>, targets: &[f64]) -> Result<Regressor<F>> {
-        check_targets(targets)?;
-        let index = self.index(points, targets.len())?;
-        Ok(Regressor { index, targets: targets.to_vec(), k: self.k, weights: self.weights })
+impl<F: Float, E: Extent> Regressor<F, E> {
+    base_accessors!();
+
+    /// The number of values that it predicts for each query.
+    pub fn outputs(&self) -> usize {
+        self.outputs
+    }
+
+    /// How it combines the neighbours' targets.
+    pub fn average(&self) -> Average {
+        self.average
+    }
+
+    /// The prediction for one query.
+    pub fn predict(&self, query: &[F]) -> Result<E::Answer<f64>> {
+        Ok(self.consult(query)?.0)
+    }
+
+    /// The prediction for one query, and the neighbours that it is the average of.
+    pub fn explain(&self, query: &[F]) -> Result<Explanation<E::Answer<f64>, f64>> {
+        let (prediction, neighbors, weights) = self.consult(query)?;
+        let neighbors = self.base.influences(&neighbors, &weights, |row| self.targets[row]);
+        Ok(Explanation { prediction, neighbors })
+    }
+
+    /// The prediction for each query, on every core.
+    pub fn predict_batch<'q>(
+        &self,
+        queries: impl IntoPoints<'q, F>,
+    ) -> Result<Vec<E::Answer<f64>>> {
+        check_one_output(self.outputs)?;
+        Ok(self.predict_outputs(queries)?.remove(0))
+    }
+
+    /// [`predict_batch`](Self::predict_batch) for each output, from one search.
+    pub fn predict_outputs<'q>(
+        &self,
+        queries: impl IntoPoints<'q, F>,
+    ) -> Result<Vec<Vec<E::Answer<f64>>>> {
+        let queries = queries.into_points()?;
+        if self.outputs == 1 && self.average == Average::Mean && self.base.is_plain(self.extent) {
+            let means = self.base.each(queries, self.extent, |neighbors| {
+                plain_mean(neighbors.iter().map(|neighbor| self.targets[neighbor.row as usize]))
+            })?;
+            return Ok(vec![means.into_iter().map(|mean| E::answer(Some(mean))).collect()]);
+        }
+        let mut values = zeroed_vec(queries.len(), self.outputs)?;
+        let (mut averager, rows) = (Averager::new(self.average), Rows(&mut values, self.outputs));
+        // Targets are finite, so within this function NaN is free to stand for no prediction.
+        let fill =
+            move |neighbors: &[Neighbor<F>], weights: &[f64], values: &mut [f64], _: &mut [()]| {
+                for (output, value) in values.iter_mut().enumerate() {
+                    *value =
+                        self.combine(output, neighbors, weights, &mut averager).unwrap_or(f64::NAN);
+                }
+            };
+        self.base.consult_batch(
+            queries,
+            self.extent.size().request(),
+            (rows, Rows::none()),
+            fill,
+        )?;
+        let answer = |value: f64| E::answer((!value.is_nan()).then_some(value));
+        if self.outputs == 1 {
+            return Ok(vec![values.into_iter().map(answer).collect()]);
+        }
+        let column = |output| values.chunks(self.outputs).map(|row| answer(row[output])).collect();
+        Ok((0..self.outputs).map(column).collect())
+    }
+
+    #[allow(clippy::type_complexity, reason = "a prediction, its neighbours and their weights")]
+    fn consult(&self, query: &[F]) -> Result<(E::Answer<f64>, Vec<Neighbor<F>>, Vec<f64>)> {
+        check_one_output(self.outputs)?;
+        let (neighbors, weights) = self.base.consult(query, self.extent.size().request())?;
+        let value = self.combine(0, &neighbors, &weights, &mut Averager::new(self.average));
+        Ok((E::answer(value), neighbors, weights))
+    }
+
+    #[inline]
+    fn combine(
+        &self,
+        output: usize,
+        neighbors: &[Neighbor<F>],
+        weights: &[f64],
+        averager: &mut Averager,
+    ) -> Option<f64> {
+        averager.clear();
+        let target = |near: &Neighbor<F>| self.targets[near.row as usize * self.outputs + output];
+        averager.add(neighbors.iter().map(target).zip(weights.iter().copied()));
+        averager.value().or(self.fallback)
     }
 }
 
 impl<F: Float> Regressor<F> {
-    /// The default options, to change and then fit.
-    pub fn params() -> Params<F, Regression> {
-        Params::new(Regression)
-    }
-
-    /// The index over the training rows.
-    pub fn index(&self) -> &Index<F> {
-        &self.index
-    }
-
-    /// The prediction for one query.
-    pub fn predict(&self, query: &[F]) -> Result<f64> {
-        Ok(self.mean(&self.index.nearest(query, self.k)?))
-    }
-
-    /// The prediction for each query, on every core.
-    pub fn predict_batch<'q>(&self, queries: impl IntoPoints<'q, F>) -> Result<Vec<f64>> {
-        let queries = queries.into_points()?;
-        let mut means = vec![0.0; queries.len()];
-        let sink = RowSink::new(&mut means, 1, |neighbors, mean| mean[0] = self.mean(neighbors));
-        self.index.nearest_into(queries, self.k, sink)?;
-        Ok(means)
+    /// The number of neighbours that it averages.
+    pub fn k(&self) -> usize {
+        self.extent.0
     }
 
     /// The [`r2`] of the predictions for `queries`.
     pub fn score<'q>(&self, queries: impl IntoPoints<'q, F>, targets: &[f64]) -> Result<f64> {
         r2(targets, &self.predict_batch(queries)?)
     }
+}
 
-    fn mean(&self, neighbors: &[Neighbor<F>]) -> f64 {
-        let terms = self.weights.of(neighbors).map(|(row, weight)| (self.targets[row], weight));
-        let total: f64 = terms.clone().map(|(_, weight)| weight).sum();
-        match terms.clone().map(|(target, weight)| target * weight).sum::<f64>() {
-            sum if sum.is_finite() => sum / total,
-            // Dividing first rounds more often, but copes with targets near the largest f64.
-            _ => terms
-                .map(|(target, weight)| target * (weight / total))
-                .sum::<f64>()
-                .clamp(f64::MIN, f64::MAX),
-        }
+impl<F: Float> RadiusRegressor<F> {
+    /// The distance within which it averages neighbours.
+    pub fn radius(&self) -> F {
+        F::from_f64(self.extent.0)
+    }
+
+    /// The value that it predicts where there are none.
+    pub fn fallback(&self) -> Option<f64> {
+        self.fallback
     }
 }

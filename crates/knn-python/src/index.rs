@@ -1,7 +1,7 @@
 //! An index of either float type, between NumPy arrays.
 
 use knn_index::metrics::Float;
-use knn_index::{Algorithm, Hints, Neighbor, Points, RowSink, Search};
+use knn_index::{Algorithm, Error, Hints, Neighbor, Points, Request, RowSink, Search};
 use numpy::prelude::*;
 use numpy::{Element, PyArray2, PyReadonlyArray2};
 use pyo3::exceptions::PyValueError;
@@ -65,7 +65,7 @@ fn nearest<'py, F: Float + Element>(
     k: usize,
 ) -> PyResult<Found<'py>> {
     let (py, queries) = (array.py(), view(array)?);
-    index.check_request(queries.dimension(), k).map_err(to_python)?;
+    Error::check_k(k, index.len()).map_err(to_python)?;
     let found: Found = (empty(py, queries.len(), k)?, empty(py, queries.len(), k)?);
     let (mut distances, mut rows) = (found.0.readwrite(), found.1.readwrite());
     let sink = (
@@ -80,7 +80,7 @@ fn nearest<'py, F: Float + Element>(
             each(|neighbor: &Neighbor<F>| i64::from(neighbor.row)),
         ),
     );
-    detached(py, || index.nearest_into(queries, k, sink))?.map_err(to_python)?;
+    detached(py, || index.find_into(queries, Request::nearest(k), sink))?.map_err(to_python)?;
     Ok(found)
 }
 

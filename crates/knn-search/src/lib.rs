@@ -1,13 +1,21 @@
 #![doc = include_str!("../README.md")]
 
+mod answer;
 mod batch;
+mod count;
+mod gather;
+mod graph;
 #[doc(hidden)]
 pub mod internal;
 mod neighbors;
+mod request;
 mod search;
 mod sink;
 mod workspace;
 
-pub use neighbors::{Neighbor, Neighbors};
+pub use graph::Graph;
+pub use internal::tree::stats::{Overlap, QueryStats, TreeStats};
+pub use neighbors::{Neighbor, Neighbors, NeighborsIter};
+pub use request::Request;
 pub use search::{QueryBuffer, Search};
 pub use sink::{RowSink, Sink};

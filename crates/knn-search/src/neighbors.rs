@@ -1,7 +1,7 @@
 //! What a search returns.
 
-use std::ops::Index;
-use std::slice::ChunksExact;
+use std::fmt;
+use std::ops::{Index, Range};
 
 use bytemuck::Zeroable;
 use knn_metrics::Float;
@@ -26,51 +26,105 @@ impl<F: Float> Neighbor<F> {
     }
 }
 
-/// The `k` nearest neighbours of each query in a batch. Index it by query number.
-#[derive(Clone, Debug, PartialEq)]
+/// The neighbours of each query in a batch, nearest first. Index it by query number.
+#[derive(Clone)]
 pub struct Neighbors<F> {
-    pub(crate) found: Vec<Neighbor<F>>,
-    pub(crate) k: usize,
+    pub(crate) pieces: Vec<Vec<Neighbor<F>>>,
+    pub(crate) lengths: Lengths,
+}
+
+#[derive(Clone)]
+pub(crate) enum Lengths {
+    /// So many for each query, one query after another in one piece.
+    Even(usize),
+    Uneven(Vec<Span>),
+}
+
+/// Where one query's neighbours lie.
+#[derive(Clone, Copy, Zeroable)]
+pub(crate) struct Span {
+    pub(crate) piece: u32,
+    pub(crate) len: u32,
+    pub(crate) start: usize,
 }
 
 impl<F> Neighbors<F> {
     /// The number of queries.
     pub fn len(&self) -> usize {
-        self.found.len() / self.k
+        match &self.lengths {
+            Lengths::Even(k) => self.pieces[0].len() / k,
+            Lengths::Uneven(spans) => spans.len(),
+        }
     }
 
     /// Whether there were no queries.
     pub fn is_empty(&self) -> bool {
-        self.found.is_empty()
+        self.len() == 0
     }
 
-    /// The number of neighbours that each query has.
-    pub fn k(&self) -> usize {
-        self.k
-    }
-
-    /// One query's neighbours, nearest first, or `None` past the last query.
+    /// One query's neighbours, or `None` past the last query.
     pub fn get(&self, query: usize) -> Option<&[Neighbor<F>]> {
-        self.iter().nth(query)
+        (query < self.len()).then(|| &self[query])
     }
 
     /// Each query's neighbours in turn.
-    pub fn iter(&self) -> ChunksExact<'_, Neighbor<F>> {
-        self.found.chunks_exact(self.k)
+    pub fn iter(&self) -> NeighborsIter<'_, F> {
+        NeighborsIter { neighbors: self, queries: 0..self.len() }
     }
 }
 
 impl<F> Index<usize> for Neighbors<F> {
     type Output = [Neighbor<F>];
 
+    #[inline]
     fn index(&self, query: usize) -> &Self::Output {
-        &self.found[query * self.k..][..self.k]
+        match &self.lengths {
+            &Lengths::Even(k) => &self.pieces[0][query * k..][..k],
+            Lengths::Uneven(spans) => {
+                let Span { piece, len, start } = spans[query];
+                &self.pieces[piece as usize][start..][..len as usize]
+            }
+        }
     }
 }
 
+impl<F: PartialEq> PartialEq for Neighbors<F> {
+    fn eq(&self, other: &Self) -> bool {
+        self.iter().eq(other)
+    }
+}
+
+impl<F: fmt::Debug> fmt::Debug for Neighbors<F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self).finish()
+    }
+}
+
+/// The iterator of [`Neighbors::iter`].
+#[derive(Clone, Debug)]
+pub struct NeighborsIter<'a, F> {
+    neighbors: &'a Neighbors<F>,
+    queries: Range<usize>,
+}
+
+impl<'a, F> Iterator for NeighborsIter<'a, F> {
+    type Item = &'a [Neighbor<F>];
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        self.queries.next().map(|query| &self.neighbors[query])
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.queries.size_hint()
+    }
+}
+
+impl<F> ExactSizeIterator for NeighborsIter<'_, F> {}
+
 impl<'a, F> IntoIterator for &'a Neighbors<F> {
     type Item = &'a [Neighbor<F>];
-    type IntoIter = ChunksExact<'a, Neighbor<F>>;
+    type IntoIter = NeighborsIter<'a, F>;
 
     fn into_iter(self) -> Self::IntoIter {
         self.iter()

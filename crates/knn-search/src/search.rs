@@ -5,10 +5,13 @@ use std::sync::Arc;
 
 use knn_metrics::{Error, Float, IntoPoints, Points, Result};
 
-use crate::batch;
-use crate::internal::{Engine, zeroed_vec};
+use crate::answer::{Plan, impossible_answer};
+use crate::count::count;
+use crate::gather::{gather, into_sink};
+use crate::internal::{Engine, LeaveInPlace, zeroed_vec};
+use crate::request::LeftOut;
 use crate::workspace::Workspace;
-use crate::{Neighbor, Neighbors, RowSink, Sink};
+use crate::{Neighbor, Neighbors, Request, Sink};
 
 /// Exact nearest-neighbour search.
 ///
@@ -16,8 +19,11 @@ use crate::{Neighbor, Neighbors, RowSink, Sink};
 /// the same bits, singly or in a batch. Batches run on the current rayon pool, which by default
 /// has a thread for each core.
 ///
-/// A search fails if `k` is 0 or above [`len`](Search::len), if a query is not as wide as the
-/// points, or if it holds a value that the metric cannot measure.
+/// `nearest` and `within` serve the usual needs. `find` and `count` take a [`Request`], which adds
+/// caps, filters, and a radius for each query.
+///
+/// A search fails if `k` is 0 or above [`len`](Search::len), if a radius is negative or NaN, if a
+/// query is not as wide as the points, or if it holds a value that the metric cannot measure.
 #[allow(clippy::len_without_is_empty, reason = "an index is never empty")]
 pub trait Search<F: Float>: Send + Sync {
     #[doc(hidden)]
@@ -43,32 +49,9 @@ pub trait Search<F: Float>: Send + Sync {
         self.engine().store().points()
     }
 
-    /// The error that a search for `k` neighbours of queries this wide would give, if any.
-    fn check_request(&self, columns: usize, k: usize) -> Result<()> {
-        self.engine().store().check_request(columns, k)
-    }
-
     /// The `k` points nearest to `query`.
     fn nearest(&self, query: &[F], k: usize) -> Result<Vec<Neighbor<F>>> {
-        let mut buffer = QueryBuffer::new();
-        self.nearest_with(query, k, &mut buffer)?;
-        Ok(buffer.workspace.scratch.found)
-    }
-
-    /// Like [`nearest`](Search::nearest), but works in `buffer`, so that a loop allocates nothing
-    /// once the buffer has grown to size.
-    #[inline]
-    fn nearest_with<'b>(
-        &self,
-        query: &[F],
-        k: usize,
-        buffer: &'b mut QueryBuffer<F>,
-    ) -> Result<&'b [Neighbor<F>]> {
-        let engine = self.engine();
-        let store = engine.store();
-        store.check_request(query.len(), k)?;
-        buffer.workspace.answer_one(engine, store.space(), query, k)?;
-        Ok(&buffer.workspace.scratch.found)
+        self.find(query, Request::nearest(k))
     }
 
     /// The `k` points nearest to each of `queries`.
@@ -76,33 +59,136 @@ pub trait Search<F: Float>: Send + Sync {
     where
         Self: Sized,
     {
-        let queries = queries.into_points()?;
-        check_batch(self, &queries, k)?;
-        let mut found = zeroed_vec(queries.len(), k)?;
-        let copy = |neighbors: &[Neighbor<F>], row: &mut [_]| row.copy_from_slice(neighbors);
-        self.nearest_into(queries, k, RowSink::new(&mut found, k, copy))?;
-        Ok(Neighbors { found, k })
+        self.find_batch(queries, Request::nearest(k))
     }
 
-    /// Hands the `k` points nearest to each of `queries` to `sink`, and keeps none of them.
-    fn nearest_into<'q>(
+    /// The points whose distance from `query` is at most `radius`.
+    fn within(&self, query: &[F], radius: F) -> Result<Vec<Neighbor<F>>> {
+        self.find(query, Request::within(radius))
+    }
+
+    /// The points whose distance from each of `queries` is at most `radius`.
+    fn within_batch<'q>(&self, queries: impl IntoPoints<'q, F>, radius: F) -> Result<Neighbors<F>>
+    where
+        Self: Sized,
+    {
+        self.find_batch(queries, Request::within(radius))
+    }
+
+    /// The points that `request` asks for, around `query`.
+    fn find(&self, query: &[F], request: Request<F>) -> Result<Vec<Neighbor<F>>> {
+        let mut buffer = QueryBuffer::new();
+        self.find_with(query, request, &mut buffer)?;
+        Ok(buffer.workspace.scratch.found)
+    }
+
+    /// Like [`find`](Search::find), but works in `buffer`, so that a loop allocates nothing once the
+    /// buffer has grown to size.
+    #[inline]
+    fn find_with<'b>(
+        &self,
+        query: &[F],
+        request: Request<F>,
+        buffer: &'b mut QueryBuffer<F>,
+    ) -> Result<&'b [Neighbor<F>]> {
+        let (engine, workspace) = (self.engine(), &mut buffer.workspace);
+        let (store, space) = (engine.store(), engine.store().space());
+        Error::check_width(space.columns(), query.len())?;
+        match request.even_length() {
+            // The commonest search goes straight to the engine, which makes it a fifth faster.
+            Some(k) if request.left_out.is_none() && !space.transforms() => {
+                Error::check_k(k, store.total_rows())?;
+                space.check(query, 0)?;
+                engine.nearest_one(query, k, &mut workspace.scratch)?;
+                if !store.could_answer(&workspace.scratch.found, Some(k)) {
+                    return Err(impossible_answer());
+                }
+            }
+            _ => {
+                let plan = Plan::new(engine, request, 1)?;
+                workspace.answer(engine, &plan, (query, 0), &mut LeaveInPlace)?;
+            }
+        }
+        Ok(&workspace.scratch.found)
+    }
+
+    /// [`find_with`](Search::find_with), for the `k` nearest.
+    #[inline]
+    fn nearest_with<'b>(
+        &self,
+        query: &[F],
+        k: usize,
+        buffer: &'b mut QueryBuffer<F>,
+    ) -> Result<&'b [Neighbor<F>]> {
+        self.find_with(query, Request::nearest(k), buffer)
+    }
+
+    /// The points that `request` asks for, around each of `queries`.
+    fn find_batch<'q>(
         &self,
         queries: impl IntoPoints<'q, F>,
-        k: usize,
+        request: Request<F>,
+    ) -> Result<Neighbors<F>>
+    where
+        Self: Sized,
+    {
+        let queries = checked(self, queries)?;
+        gather(self.engine(), &queries, &Plan::new(self.engine(), request, queries.len())?)
+    }
+
+    /// Like [`find_batch`](Search::find_batch), but hands each answer to `sink` and keeps none.
+    fn find_into<'q>(
+        &self,
+        queries: impl IntoPoints<'q, F>,
+        request: Request<F>,
         sink: impl Sink<F>,
     ) -> Result<()>
     where
         Self: Sized,
     {
-        let queries = queries.into_points()?;
-        check_batch(self, &queries, k)?;
-        Error::check_length("rows in the sink", queries.len(), sink.queries())?;
-        batch::run(self.engine(), &queries, k, sink)
+        let queries = checked(self, queries)?;
+        into_sink(self.engine(), &queries, &Plan::new(self.engine(), request, queries.len())?, sink)
+    }
+
+    /// The neighbours of each stored point, in row order, with the point itself left out. Its
+    /// duplicates stay in. [`Neighbors::to_graph`] makes this a k-neighbour or radius graph.
+    fn find_others(&self, request: Request<F>) -> Result<Neighbors<F>> {
+        let request = Request { left_out: Some(LeftOut::Own), ..request };
+        gather(self.engine(), &self.points()?, &Plan::new(self.engine(), request, self.len())?)
+    }
+
+    /// How many points [`find`](Search::find) would give. It keeps none, and a tree counts a whole
+    /// node within the radius at once.
+    fn count(&self, query: &[F], request: Request<F>) -> Result<usize> {
+        Error::check_width(self.dimension(), query.len())?;
+        let mut counts = [0];
+        count(self.engine(), query, request, &mut counts).map(|()| counts[0])
+    }
+
+    /// [`count`](Search::count) for each of `queries`.
+    fn count_batch<'q>(
+        &self,
+        queries: impl IntoPoints<'q, F>,
+        request: Request<F>,
+    ) -> Result<Vec<usize>>
+    where
+        Self: Sized,
+    {
+        let queries = checked(self, queries)?;
+        let mut counts = zeroed_vec(queries.len(), 1)?;
+        count(self.engine(), queries.values(), request, &mut counts).map(|()| counts)
     }
 }
 
-fn check_batch<F: Float>(index: &impl Search<F>, queries: &Points<F>, k: usize) -> Result<()> {
-    index.check_request(if queries.is_empty() { index.dimension() } else { queries.dimension() }, k)
+fn checked<'q, F: Float>(
+    index: &impl Search<F>,
+    queries: impl IntoPoints<'q, F>,
+) -> Result<Points<'q, F>> {
+    let queries = queries.into_points()?;
+    if !queries.is_empty() {
+        Error::check_width(index.dimension(), queries.dimension())?;
+    }
+    Ok(queries)
 }
 
 /// Lets a pointer to `dyn Search` run batches, which the trait object itself cannot.
@@ -118,7 +204,7 @@ macro_rules! forward_search {
 
 forward_search!(Box<S>, Arc<S>, &S);
 
-/// Working memory for [`Search::nearest_with`]. One buffer serves any index and any `k`.
+/// Working memory for [`Search::find_with`]. One buffer serves any index and any request.
 #[derive(Default)]
 pub struct QueryBuffer<F: Float> {
     workspace: Workspace<F>,

@@ -1,102 +1,137 @@
-//! Takes the user's queries to an engine and back: checks them, embeds them, and accounts for the
-//! rows that have no place in the space.
+//! Takes the user's queries to an engine: checks them, embeds them, and sets aside those that have
+//! no place in the space.
 
-use knn_metrics::internal::Space;
+use knn_metrics::internal::{Reach, Space};
 use knn_metrics::{Float, Result};
 
-use crate::Neighbor;
-use crate::internal::{Engine, LeaveInPlace, Receiver, Scratch, embed_rows};
+use crate::Request;
+use crate::answer::{Answers, Plan};
+use crate::internal::{Engine, Goal, Hits, Receiver, Scratch, Store, Visit, embed_rows};
 
 /// What one thread needs to answer one part.
 #[derive(Default)]
 pub(crate) struct Workspace<F: Float> {
     pub(crate) scratch: Scratch<F>,
+    part: Part<F>,
+}
+
+/// A part's queries as the engine gets them. They are numbered from 0 within the part.
+#[derive(Default)]
+struct Part<F> {
     embedded: Vec<F>,
-    /// The queries that have no place in the space.
+    /// The queries that the engine does not get, and if there are any, those that it does.
     outside: Vec<u32>,
+    inside: Vec<u32>,
+    /// One for each query that the engine gets, if they have radii.
+    reaches: Vec<Reach<F>>,
 }
 
 impl<F: Float> Workspace<F> {
-    /// Leaves the answer to the user's `query` in `scratch.found`.
-    #[inline]
-    pub(crate) fn answer_one(
-        &mut self,
-        engine: &dyn Engine<F>,
-        space: &Space<F>,
-        query: &[F],
-        k: usize,
-    ) -> Result<()> {
-        if space.transforms() {
-            return self.answer(engine, query, 0, k, &mut LeaveInPlace);
-        }
-        space.check(query, 0)?;
-        engine.nearest_one(query, k, &mut self.scratch)
-    }
-
-    /// Answers the user's `queries`, which are rows from number `first_row` on.
+    /// Gives `receiver` the answers to the user's `queries`, which are those from number `first` on.
     pub(crate) fn answer(
         &mut self,
         engine: &dyn Engine<F>,
-        queries: &[F],
-        first_row: usize,
-        k: usize,
+        plan: &Plan<F>,
+        (queries, first): (&[F], usize),
         receiver: &mut dyn Receiver<F>,
     ) -> Result<()> {
-        let store = engine.store();
-        let space = store.space();
-        space.check(queries, first_row)?;
-        if !space.transforms() {
-            return engine.nearest(queries, k, &mut self.scratch, receiver);
+        let (store, part) = (engine.store(), &mut self.part);
+        part.prepare(store, &plan.request, queries, first)?;
+        let mut answers =
+            Answers { store, plan, first, inside: &part.inside, receiver, damaged: false };
+        for &query in &part.outside {
+            answers.receive_outside(query as usize, &mut self.scratch.found);
         }
-        let count = queries.len() / space.columns();
-        self.embedded.resize(count * space.dimension(), F::ZERO);
-        self.outside.clear();
-        embed_rows(space, queries, first_row, &mut self.embedded, &mut self.outside)?;
-        self.outside.iter_mut().for_each(|row| *row -= first_row as u32);
-        if store.len() == 0 {
-            self.outside.splice(.., 0..count as u32);
+        let goal = Goal {
+            k: plan.engine_k.min(store.len()),
+            reaches: &part.reaches,
+            allowed: plan.allowed.as_ref(),
+        };
+        match part.points(store.space(), queries) {
+            [] => {}
+            points => engine.nearest(points, goal, &mut self.scratch, &mut answers)?,
         }
-        for &query in &self.outside {
-            self.scratch.found.clear();
-            self.scratch.found.extend((0..k as u32).map(at_distance_one));
-            receiver.receive(query as usize, &mut self.scratch.found);
+        answers.check()
+    }
+
+    /// Tells `visit` of the points within the radius of each of the user's `queries`.
+    pub(crate) fn cover(
+        &mut self,
+        engine: &dyn Engine<F>,
+        request: &Request<F>,
+        (queries, first): (&[F], usize),
+        visit: Visit,
+    ) -> Result<()> {
+        let (store, part) = (engine.store(), &mut self.part);
+        part.prepare(store, request, queries, first)?;
+        let points = part.points(store.space(), queries);
+        let count = points.len() / store.space().dimension();
+        // Whatever is outside the space is at distance 1 from everything.
+        let reaches_outside = |query: usize| request.radius(first + query) >= F::ONE;
+        for query in
+            part.outside.iter().map(|&query| query as usize).filter(|&q| reaches_outside(q))
+        {
+            visit(query, Hits::Span(0..store.total_rows()));
         }
-        let inside = &self.embedded[..(count - self.outside.len()) * space.dimension()];
-        if inside.is_empty() {
-            return Ok(());
+        if !store.outside_rows().is_empty() {
+            for query in (0..count).map(|i| part.number(i)).filter(|&q| reaches_outside(q)) {
+                visit(query, Hits::Span(store.len()..store.total_rows()));
+            }
         }
-        if self.outside.is_empty() && store.outside_rows().is_empty() {
-            return engine.nearest(inside, k, &mut self.scratch, receiver);
+        let renumber = |i, hits| visit(part.number(i), hits);
+        match points {
+            [] => Ok(()),
+            _ if part.outside.is_empty() => {
+                engine.cover(points, &part.reaches, &mut self.scratch, visit)
+            }
+            _ => engine.cover(points, &part.reaches, &mut self.scratch, &renumber),
         }
-        // Each outside query, less the outside queries before it: the inside query that it
-        // precedes.
-        self.outside.iter_mut().zip(0..).for_each(|(query, earlier)| *query -= earlier);
-        let mut receiver =
-            MergeOutside { receiver, k, rows: store.outside_rows(), skipped: &self.outside };
-        engine.nearest(inside, k.min(store.len()), &mut self.scratch, &mut receiver)
     }
 }
 
-fn at_distance_one<F: Float>(row: u32) -> Neighbor<F> {
-    Neighbor { row, distance: F::ONE }
-}
-
-/// Puts back what cosine keeps from the engine: the all-zero points, and the all-zero queries.
-struct MergeOutside<'a, F> {
-    receiver: &'a mut dyn Receiver<F>,
-    k: usize,
-    rows: &'a [u32],
-    skipped: &'a [u32],
-}
-
-impl<F: Float> Receiver<F> for MergeOutside<'_, F> {
-    fn receive(&mut self, query: usize, neighbors: &mut Vec<Neighbor<F>>) {
-        if neighbors.get(self.k - 1).is_none_or(|last| last.distance >= F::ONE) {
-            neighbors.extend(self.rows.iter().copied().take(self.k).map(at_distance_one));
-            neighbors.sort_unstable_by_key(Neighbor::sort_key);
-            neighbors.truncate(self.k);
+impl<F: Float> Part<F> {
+    fn prepare(
+        &mut self,
+        store: &Store<F>,
+        request: &Request<F>,
+        queries: &[F],
+        first: usize,
+    ) -> Result<()> {
+        let space = store.space();
+        let count = queries.len() / space.columns();
+        space.check(queries, first)?;
+        self.outside.clear();
+        self.inside.clear();
+        self.reaches.clear();
+        if space.transforms() {
+            self.embedded.resize(count * space.dimension(), F::ZERO);
+            embed_rows(space, queries, first, &mut self.embedded, &mut self.outside)?;
+            self.outside.iter_mut().for_each(|query| *query -= first as u32);
+            if store.len() == 0 {
+                self.outside.splice(.., 0..count as u32);
+            }
+            self.embedded.truncate((count - self.outside.len()) * space.dimension());
         }
-        let skipped = self.skipped.partition_point(|&before| before as usize <= query);
-        self.receiver.receive(query + skipped, neighbors);
+        if !self.outside.is_empty() {
+            let all = 0..count as u32;
+            self.inside.extend(all.filter(|query| self.outside.binary_search(query).is_err()));
+        }
+        if request.radii.is_some() {
+            for i in 0..count - self.outside.len() {
+                let radius = request.radius(first + self.number(i));
+                let same = self.reaches.last().copied().filter(|last| last.radius == radius);
+                self.reaches.push(same.unwrap_or_else(|| Reach::new(space, radius)));
+            }
+        }
+        Ok(())
+    }
+
+    fn points<'a>(&'a self, space: &Space<F>, queries: &'a [F]) -> &'a [F] {
+        if space.transforms() { &self.embedded } else { queries }
+    }
+
+    /// The query that is the engine's `i`th.
+    fn number(&self, i: usize) -> usize {
+        self.inside.get(i).map_or(i, |&query| query as usize)
     }
 }

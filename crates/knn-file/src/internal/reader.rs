@@ -90,6 +90,16 @@ impl Reader {
         Ok(Section { bytes: Arc::clone(&self.0.bytes), range, element: PhantomData })
     }
 
+    /// [`Reader::table`], if the file has it.
+    pub fn optional_table<T: Pod>(
+        &mut self,
+        name: &str,
+        rows: usize,
+        width: usize,
+    ) -> Result<Option<Section<T>>> {
+        self.has(name).then(|| self.table(name, rows, width)).transpose()
+    }
+
     /// An array of `rows * width` values.
     pub fn table<T: Pod>(&mut self, name: &str, rows: usize, width: usize) -> Result<Section<T>> {
         let array = self.array(name)?;

@@ -19,6 +19,8 @@ const LEAF: f64 = RUN_SLOTS as f64;
 pub(super) struct Costs<'a, F: Float> {
     space: &'a Space<F>,
     k: usize,
+    /// Whether a radius gives the limit from the start, so that no point displaces another.
+    has_radius: bool,
     dimension: f64,
     /// The size of a point.
     bytes: f64,
@@ -32,7 +34,7 @@ pub(super) struct Costs<'a, F: Float> {
 }
 
 impl<'a, F: Float> Costs<'a, F> {
-    pub(super) fn new(space: &'a Space<F>, tree: Algorithm, k: usize) -> Self {
+    pub(super) fn new(space: &'a Space<F>, tree: Algorithm, k: usize, has_radius: bool) -> Self {
         let dimension = space.dimension() as f64;
         let bytes = dimension * size_of::<F>() as f64;
         let (scan_point, leaf_point, mut split_point) = match space.kernel() {
@@ -47,11 +49,11 @@ impl<'a, F: Float> Costs<'a, F> {
             // A split measures each point twice, and a node measures 16 centres.
             (split_point, node) = (split_point + 2.0 * leaf_point, node.max(16.0 * leaf_point));
         }
-        Self { space, k, dimension, bytes, scan_point, leaf_point, node, split_point }
+        Self { space, k, has_radius, dimension, bytes, scan_point, leaf_point, node, split_point }
     }
 
     pub(super) fn filters(&self, len: usize) -> bool {
-        Scan::filters(self.space, len, self.k)
+        Scan::filters(self.space, len, if self.has_radius { 1 } else { self.k })
     }
 
     /// Building and searching by brute force, whose filter leaves an `unresolved` share to measure.
@@ -63,7 +65,7 @@ impl<'a, F: Float> Costs<'a, F> {
             build += 150e3 + 600.0 * self.dimension + n * (22.0 + 0.15 * self.dimension);
         }
         // The number of times that a nearer point displaces one of the k.
-        let displacements = k * (n / k).ln();
+        let displacements = if self.has_radius { k } else { k * (n / k).ln() };
         let query = if self.filters(len) {
             // Without AVX-512 the filter is three times slower, and the rest only 1.6 times.
             let handicap = if matches!(instruction_set(), Ok("avx512")) { 1.0 } else { 1.9 };

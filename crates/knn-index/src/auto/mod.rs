@@ -29,9 +29,13 @@ const CLEAR: f64 = 2.5;
 pub(crate) fn choose<F: Float>(points: &Embedded<F>, hints: Hints) -> Result<Algorithm> {
     let (len, space) = (points.len(), points.space());
     let Some(tree) = best_tree(space).filter(|_| len > 0) else { return Ok(Algorithm::BruteForce) };
-    let k = hints.k.unwrap_or(5).clamp(1, len);
+    let k = match hints.radius {
+        Some(radius) => sample::mean_within(points, radius)?.min(hints.k.unwrap_or(len)),
+        None => hints.k.unwrap_or(5),
+    };
+    let k = k.clamp(1, len);
     let queries = hints.queries.unwrap_or(len.div_ceil(10));
-    let costs = Costs::new(space, tree, k);
+    let costs = Costs::new(space, tree, k, hints.radius.is_some());
     let mut scan = costs.scan(len, queries, 0.0);
     let mut with_tree = costs.tree(len, queries, costs.work_if_uniform(len));
     if with_tree <= scan || costs.tree(len, queries, costs.least_work()) >= scan {

@@ -1,7 +1,7 @@
 //! Seeded samples of the points, and what searching them shows.
 
 use knn_metrics::{Float, Result, vectorized};
-use knn_search::internal::tree::Work;
+use knn_search::QueryStats;
 use knn_search::internal::{Embedded, RUN_SLOTS, Scratch};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
@@ -49,25 +49,20 @@ impl<'a, F: Float> Sampler<'a, F> {
         sample: &Embedded<F>,
         k: usize,
     ) -> Result<MeanWork> {
-        let (probes, scratch) = (self.probes.iter(), &mut self.scratch);
         let (leaf_size, k) = (RUN_SLOTS / SCALE, (k / SCALE).max(1));
-        let works: Vec<Work> = match tree {
+        let (probes, scratch) = (&self.probes, &mut self.scratch);
+        let work = match tree {
             #[cfg(feature = "kdtree")]
             Algorithm::KdTree(params) => {
-                let tree = params.leaf_size(leaf_size).build_embedded(sample)?;
-                probes.map(|probe| tree.count_work(probe, k, scratch)).collect::<Result<_>>()?
+                params.leaf_size(leaf_size).build_embedded(sample)?.mean_work(probes, k, scratch)?
             }
             #[cfg(feature = "balltree")]
             Algorithm::BallTree(params) => {
-                let tree = params.leaf_size(leaf_size).build_embedded(sample)?;
-                probes.map(|probe| tree.count_work(probe, k, scratch)).collect::<Result<_>>()?
+                params.leaf_size(leaf_size).build_embedded(sample)?.mean_work(probes, k, scratch)?
             }
-            _ => Vec::new(),
+            _ => QueryStats::default(),
         };
-        let mean = |count: fn(&Work) -> usize| {
-            works.iter().map(count).sum::<usize>() as f64 / works.len() as f64
-        };
-        Ok(MeanWork { nodes: mean(|work| work.nodes), points: mean(|work| SCALE * work.points) })
+        Ok(MeanWork { nodes: work.nodes, points: SCALE as f64 * work.distances })
     }
 
     /// The share of points that the filter cannot tell from a probe's nearest, as in a tight
@@ -95,4 +90,23 @@ impl<'a, F: Float> Sampler<'a, F> {
         }
         Ok(unresolved as f64 / (probes.len() * rows.len()) as f64)
     }
+}
+
+/// About how many of `points` lie within `radius` of one of them.
+pub(super) fn mean_within<F: Float>(points: &Embedded<F>, radius: f64) -> Result<usize> {
+    // The choice turns on the order of magnitude, which these few pairs give.
+    const PROBES: usize = 32;
+    let (len, space) = (points.len(), points.space());
+    let (mut random, mut within) = (Xoshiro256PlusPlus::seed_from_u64(0), 0);
+    let pairs = (len / 32).clamp(1, 512);
+    vectorized!(simd => {
+        for _ in 0..PROBES {
+            let probe = points.point(random.random_range(0..len));
+            for other in (random.random_range(0..len / pairs)..len).step_by(len / pairs).take(pairs) {
+                let distance = space.report(space.sum(simd, probe, points.point(other))?);
+                within += usize::from(distance.to_f64() <= radius);
+            }
+        }
+        Ok(within * len / (PROBES * pairs))
+    })
 }

@@ -4,6 +4,7 @@ mod kernel;
 mod lanes;
 pub(crate) mod level;
 mod range;
+mod reach;
 mod space;
 
 pub use fearless_simd;
@@ -12,4 +13,5 @@ pub use kernel::{Fold, Kernel, NARROW, fold_columns, fold_rows};
 pub use lanes::{Element, LANES, Lanes, Mask, first_lanes, set_bits};
 pub use level::{baseline, level, prefetch};
 pub use range::{check_finite, largest_magnitude};
+pub use reach::Reach;
 pub use space::{Geometry, Space};

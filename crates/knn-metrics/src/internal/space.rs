@@ -258,6 +258,11 @@ impl<F: Float> Space<F> {
         if self.kernel == Some(Kernel::Squares) { sum.sqrt() } else { sum }
     }
 
+    /// The distance between two embedded points.
+    pub fn length_between(&self, a: &[F], b: &[F]) -> Result<F> {
+        Ok(self.length(vectorized!(simd => self.sum(simd, a, b))?))
+    }
+
     /// The factor by which a computed sum or length can differ from the true one, with room over.
     #[inline(always)]
     pub fn slack(&self) -> F {

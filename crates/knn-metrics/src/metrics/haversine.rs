@@ -66,6 +66,11 @@ impl Haversine {
         Ok(())
     }
 
+    /// The inverse of [`Haversine::arc`], up to half the way round.
+    pub(crate) fn squared_chord(self, arc: f64) -> f64 {
+        (2.0 * libm::sin(arc / (2.0 * self.radius))).powi(2)
+    }
+
     /// The arc over a chord of the unit sphere.
     #[inline]
     pub(crate) fn arc(self, squared_chord: f64) -> f64 {

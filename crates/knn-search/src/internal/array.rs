@@ -1,5 +1,6 @@
 //! An index's arrays, whether they were built here or lie in a file.
 
+use std::fmt;
 use std::ops::Deref;
 use std::sync::Arc;
 
@@ -35,3 +36,9 @@ unsafe impl<T: Sync> Send for Array<T> {}
 #[allow(unsafe_code)]
 // SAFETY: it is a `&[T]`, and an owner that is `Sync`.
 unsafe impl<T: Sync> Sync for Array<T> {}
+
+impl<T> fmt::Debug for Array<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "[_; {}]", self.len())
+    }
+}

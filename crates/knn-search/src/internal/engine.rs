@@ -1,9 +1,10 @@
 //! The contract between the public search trait and a kind of index.
 
+use knn_metrics::internal::Reach;
 use knn_metrics::{Float, Result};
 
 use super::nearest::Nearest;
-use super::{Store, scan, tree};
+use super::{Allowed, Store, Visit, scan, tree};
 use crate::Neighbor;
 
 /// A way to search a [`Store`]. It sees only valid, embedded queries, on one thread.
@@ -14,19 +15,49 @@ pub trait Engine<F: Float>: Send + Sync {
 
     fn part_sizes(&self, k: usize) -> PartSizes;
 
+    /// About how many points one query offers to a filter.
+    fn points_offered(&self) -> usize;
+
     /// Leaves the `k` stored points nearest to `point` in `scratch.found`.
     fn nearest_one(&self, point: &[F], k: usize, scratch: &mut Scratch<F>) -> Result<()> {
-        self.nearest(point, k, scratch, &mut LeaveInPlace)
+        self.nearest(point, Goal { k, reaches: &[], allowed: None }, scratch, &mut LeaveInPlace)
     }
 
-    /// Gives `receiver` the `k` nearest stored points of each query, in any order of queries.
+    /// Gives `receiver` the nearest stored points of each query, in any order of queries.
     fn nearest(
         &self,
         queries: &[F],
-        k: usize,
+        goal: Goal<F>,
         scratch: &mut Scratch<F>,
         receiver: &mut dyn Receiver<F>,
     ) -> Result<()>;
+
+    /// Tells `visit` of each stored point that is within a query's reach, once.
+    fn cover(
+        &self,
+        queries: &[F],
+        reaches: &[Reach<F>],
+        scratch: &mut Scratch<F>,
+        visit: Visit,
+    ) -> Result<()>;
+}
+
+/// Which of the nearest points an engine is to find.
+#[derive(Clone, Copy)]
+pub struct Goal<'a, F> {
+    /// The most for each query, from 1 to the number of slots.
+    pub k: usize,
+    /// One for each query, or none at all. Points a rounding beyond a reach may be found too.
+    pub reaches: &'a [Reach<F>],
+    pub allowed: Option<&'a Allowed<'a>>,
+}
+
+impl<F: Float> Goal<'_, F> {
+    /// The limit that a query starts from.
+    #[inline(always)]
+    pub(crate) fn limit(&self, query: usize) -> F {
+        self.reaches.get(query).map_or(F::MAX, |reach| reach.limit)
+    }
 }
 
 /// How many queries an engine likes to be given at once.

@@ -20,6 +20,15 @@ pub fn zeroed_vec<T: Zeroable>(rows: usize, width: usize) -> Result<Vec<T>> {
     Ok(values)
 }
 
+/// Room for `capacity` values, or an error if they do not fit.
+pub(crate) fn reserved_vec<T>(capacity: usize) -> Result<Vec<T>> {
+    let (mut values, bytes) = (Vec::new(), capacity as u128 * size_of::<T>() as u128);
+    values.try_reserve_exact(capacity).or(Err(Error::OutOfMemory { bytes }))?;
+    #[cfg(target_os = "linux")]
+    prefer_huge_pages(values.spare_capacity_mut());
+    Ok(values)
+}
+
 /// Faulting in small pages takes longer than building a tree in them.
 #[cfg(target_os = "linux")]
 #[allow(unsafe_code)]

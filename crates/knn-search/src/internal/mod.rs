@@ -1,13 +1,17 @@
 //! What the index crates build on. It is not part of the stable interface.
 
+mod allowed;
 mod array;
 mod blocks;
+mod collector;
+mod cover;
 mod embedded;
 mod engine;
 mod memory;
 mod nearest;
 mod ordering;
 mod query;
+mod radix;
 mod rows;
 #[cfg(feature = "save")]
 pub mod saving;
@@ -17,14 +21,18 @@ mod shortlist;
 mod store;
 pub mod tree;
 
+pub use crate::count::cover_stored;
+pub use allowed::Allowed;
 pub use array::Array;
 pub use blocks::{Blocks, BlocksMut};
+pub use collector::RUN_SLOTS;
+pub use cover::{Hits, Visit};
 pub use embedded::Embedded;
 pub(crate) use embedded::embed_rows;
 pub(crate) use engine::LeaveInPlace;
-pub use engine::{Engine, PartSizes, Receiver, Scratch};
+pub use engine::{Engine, Goal, PartSizes, Receiver, Scratch};
+pub(crate) use memory::reserved_vec;
 pub use memory::{Aligned, zeroed_vec};
-pub use nearest::RUN_SLOTS;
 pub use query::Query;
 pub use rows::mean_of_rows;
 pub use scan::Scan;

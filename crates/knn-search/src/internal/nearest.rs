@@ -1,4 +1,5 @@
-//! The collector of the k nearest points, for scan and walk alike.
+//! The collector of the k nearest points. Those within a radius are the nearest under a limit that
+//! is known from the start.
 //!
 //! Keeping candidates sorted costs a mispredicted branch or two for each. So they are only
 //! appended while they are within a limit, the limit is tightened now and then, and what remains
@@ -8,19 +9,14 @@ use std::ops::Range;
 
 use fearless_simd::Simd;
 use knn_metrics::Float;
-use knn_metrics::internal::{LANES, Lanes, Mask, first_lanes, prefetch};
+use knn_metrics::internal::{LANES, Lanes, prefetch};
 
-use super::ordering::sort_into;
+use super::collector::{Collector, RUN, RUN_SLOTS, runs};
+use super::ordering::{SortScratch, sort_into};
 use super::select::{coarse_keys, select_few};
 use super::shortlist::Shortlist;
 use super::{Query, Store};
 use crate::Neighbor;
-
-/// A scan measures this many blocks between looks at the limit.
-const RUN: usize = 4;
-
-/// The slots in such a run. Leaves are fastest at this size.
-pub const RUN_SLOTS: usize = RUN * LANES;
 
 /// The candidates that must gather before the limit is tightened again. Tightening costs as much
 /// as measuring a leaf or two: from 3 to 8 searches got a tenth faster, and beyond that no more.
@@ -43,47 +39,16 @@ pub(crate) struct Nearest<F> {
     /// The number of candidates at which to tighten the limit next.
     due: usize,
     candidates: Shortlist<F>,
-    sort_keys: Vec<f32>,
+    sorting: SortScratch<F>,
     tied: Vec<(Neighbor<F>, F, u32)>,
 }
 
-impl<F: Float> Nearest<F> {
-    /// Starts a new query.
+impl<F: Float> Collector<F> for Nearest<F> {
     #[inline(always)]
-    pub(crate) fn reset(&mut self, k: usize, arrival: Arrival) {
-        (self.k, self.arrival, self.limit, self.due) = (k, arrival, F::MAX, k);
-        self.candidates.clear();
-    }
-
-    #[inline(always)]
-    pub(crate) fn k(&self) -> usize {
-        self.k
-    }
-
-    #[inline(always)]
-    pub(crate) fn limit(&self) -> F {
+    fn limit(&self) -> F {
         self.limit
     }
 
-    /// Measures the points at `slots`.
-    #[inline(always)]
-    pub(crate) fn scan<S: Simd>(
-        &mut self,
-        simd: S,
-        store: &Store<F>,
-        query: Query<F>,
-        slots: Range<usize>,
-    ) {
-        let mut start = slots.start;
-        while start < slots.end {
-            let run = start..slots.end.min((start / LANES + RUN) * LANES);
-            start = run.end;
-            let wanted = (u64::MAX >> (RUN_SLOTS - run.len())) << (run.start % LANES);
-            self.scan_run(simd, store, query, run.start / LANES, wanted);
-        }
-    }
-
-    /// Measures the points that `wanted` selects, of the [`RUN`] blocks from `first_block` on.
     #[inline(always)]
     fn scan_run<S: Simd>(
         &mut self,
@@ -93,23 +58,7 @@ impl<F: Float> Nearest<F> {
         first_block: usize,
         wanted: u64,
     ) {
-        let infinity = Lanes::splat(simd, F::INFINITY);
-        let size = LANES * query.point.len();
-        let blocks = store.blocks.from(first_block, size);
-        let lanes_of = |block: usize| (wanted >> (block * LANES)) as Mask & first_lanes(LANES);
-        let mut sums = [infinity; RUN];
-        let whole = wanted == u64::MAX;
-        if whole {
-            sums = query.measure_run(simd, &blocks[..RUN * size], self.limit);
-        } else {
-            for (i, sums) in sums.iter_mut().enumerate() {
-                if lanes_of(i) != 0 {
-                    let measured =
-                        query.measure(simd, &blocks[i * size..][..size], lanes_of(i), self.limit);
-                    *sums = measured.selected_or(lanes_of(i), infinity);
-                }
-            }
-        }
+        let sums = query.measure_run(simd, store, first_block, wanted, self.limit);
         let least = sums[0].min(sums[1]).min(sums[2].min(sums[3]));
         if self.limit != F::MAX && least.le(Lanes::splat(simd, self.limit)) == 0 {
             return;
@@ -119,45 +68,43 @@ impl<F: Float> Nearest<F> {
         } else if self.limit == F::MAX {
             self.prime(simd, query, least, sums);
         }
-        if whole {
+        if wanted == u64::MAX {
             prefetch(&store.rows[first_block * LANES..][..RUN_SLOTS]);
         }
         self.candidates.push_run(simd, sums, self.limit, (first_block * LANES) as u32);
         self.review(simd, store);
     }
 
-    /// [`Nearest::scan_run`], compiled apart from a caller that seldom needs it.
-    #[inline(never)]
-    pub(crate) fn scan_run_apart<S: Simd>(
+    /// Only the first k that are allowed can be among the nearest.
+    #[inline(always)]
+    fn take_identical<S: Simd>(
         &mut self,
-        simd: S,
+        _: S,
         store: &Store<F>,
         query: Query<F>,
-        first_block: usize,
-        wanted: u64,
-    ) {
-        simd.vectorize(
-            #[inline(always)]
-            || self.scan_run(simd, store, query, first_block, wanted),
-        );
+        slots: Range<usize>,
+    ) -> Range<usize> {
+        let mut needed = self.k;
+        if let Some(allowed) = query.allowed {
+            let mut found = 0;
+            let mut runs = runs(slots.clone()).map(|(first_block, wanted)| {
+                found += allowed.among(store, first_block, wanted).count_ones() as usize;
+                found
+            });
+            needed = runs
+                .position(|found| found >= self.k)
+                .map_or(slots.len(), |run| (run + 1) * RUN_SLOTS);
+        }
+        slots.start..slots.end.min(slots.start + needed)
     }
 
-    /// Measures points that lie scattered over the store.
     #[inline(always)]
-    pub(crate) fn scan_slots<S: Simd>(
-        &mut self,
-        simd: S,
-        store: &Store<F>,
-        query: Query<F>,
-        slots: &[u32],
-    ) {
+    fn scan_slots<S: Simd>(&mut self, simd: S, store: &Store<F>, query: Query<F>, slots: &[u32]) {
         for slots in slots.chunks(2 * LANES) {
             slots.iter().for_each(|&slot| store.blocks.prefetch(slot as usize));
             self.candidates.reserve(slots.len());
             for &slot in slots {
-                let (block, lane) = (slot as usize / LANES, slot as usize % LANES);
-                let block = store.blocks.block(block, query.point.len());
-                let sum = query.measure_one(simd, block, lane, self.limit);
+                let sum = query.measure_slot(simd, store, slot as usize, self.limit);
                 self.candidates.push_if(sum <= self.limit, sum, slot);
                 if self.k == 1 {
                     self.lower_limit(query.space.limit(sum));
@@ -165,6 +112,15 @@ impl<F: Float> Nearest<F> {
             }
             self.review(simd, store);
         }
+    }
+}
+
+impl<F: Float> Nearest<F> {
+    /// Starts a new query.
+    #[inline(always)]
+    pub(crate) fn reset(&mut self, k: usize, limit: F, arrival: Arrival) {
+        (self.k, self.arrival, self.limit, self.due) = (k, arrival, limit, k);
+        self.candidates.clear();
     }
 
     /// Where one neighbour is wanted, a clearly nearer point puts out all the candidates at once.
@@ -257,7 +213,7 @@ impl<F: Float> Nearest<F> {
         if self.candidates.len() > self.k.next_multiple_of(LANES) {
             self.tighten(simd, store);
         }
-        sort_into(simd, store, &self.candidates, &mut self.sort_keys, found);
+        sort_into(simd, store, &self.candidates, &mut self.sorting, found);
         found.truncate(self.k);
     }
 }

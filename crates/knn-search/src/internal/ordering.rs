@@ -6,20 +6,27 @@ use knn_metrics::internal::{LANES, Lanes, first_lanes};
 
 use super::Store;
 use super::memory::grown_to;
+use super::radix::RadixScratch;
 use super::select::{STEP, coarse_keys, ranks};
 use super::shortlist::Shortlist;
 use crate::Neighbor;
 
-/// Up to this many candidates, counting ranks is faster than a comparison sort.
-const RANK_SORT: usize = 512;
+/// Up to this many candidates, counting ranks is faster than a radix sort.
+const RANK_SORT: usize = 256;
 
-/// Replaces `found` with all of `candidates`, in order. `keys` is scratch.
+#[derive(Default)]
+pub(crate) struct SortScratch<F> {
+    keys: Vec<f32>,
+    radix: RadixScratch<F>,
+}
+
+/// Replaces `found` with all of `candidates`, in order.
 #[inline(always)]
 pub(crate) fn sort_into<S: Simd, F: Float>(
     simd: S,
     store: &Store<F>,
     candidates: &Shortlist<F>,
-    keys: &mut Vec<f32>,
+    SortScratch { keys, radix }: &mut SortScratch<F>,
     found: &mut Vec<Neighbor<F>>,
 ) {
     let (sums, slots) = (candidates.padded_scores(), candidates.slots());
@@ -27,9 +34,15 @@ pub(crate) fn sort_into<S: Simd, F: Float>(
         found.clear();
         found.push(store.neighbor(sums[0], slot));
     } else if slots.len() > RANK_SORT {
-        found.clear();
-        found.extend(sums.iter().zip(slots).map(|(&sum, &slot)| store.neighbor(sum, slot)));
-        found.sort_unstable_by_key(Neighbor::sort_key);
+        radix.unsorted.clear();
+        for (start, slots) in (0..).step_by(LANES).zip(slots.chunks(LANES)) {
+            let distances =
+                store.space().report_lanes(Lanes::load(simd, &sums[start..]), slots.len());
+            let neighbor =
+                |(&slot, distance)| Neighbor { row: store.rows[slot as usize], distance };
+            radix.unsorted.extend(slots.iter().zip(distances).map(neighbor));
+        }
+        radix.sort_into(found);
     } else {
         found.resize(slots.len(), Neighbor { row: 0, distance: F::ZERO });
         place_by_rank(simd, store, (sums, slots), grown_to(keys, sums.len()), found);

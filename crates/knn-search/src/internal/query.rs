@@ -8,7 +8,8 @@ use knn_metrics::internal::{
 };
 use knn_metrics::{Error, Float, Result, with_fold};
 
-use super::Blocks;
+use super::collector::RUN;
+use super::{Allowed, Blocks, Store};
 
 /// The first error of a metric that can fail. A search notes it here and runs to its end, because
 /// a `Result` around each vector keeps the compiler from holding it in a register.
@@ -28,13 +29,23 @@ pub struct Query<'a, F: Float> {
     pub point: &'a [F],
     /// The space's kernel. Where a caller makes it a constant, the choice is compiled away.
     pub kernel: Option<Kernel>,
+    pub(crate) allowed: Option<&'a Allowed<'a>>,
     pub(crate) failure: &'a Failure,
 }
 
 impl<'a, F: Float> Query<'a, F> {
     #[inline(always)]
     pub(crate) fn new(space: &'a Space<F>, point: &'a [F], failure: &'a Failure) -> Self {
-        Self { space, point, kernel: space.kernel(), failure }
+        Self { space, point, kernel: space.kernel(), allowed: None, failure }
+    }
+
+    /// Those of `wanted`, the slots from `first_block` on, that the filter allows.
+    #[inline(always)]
+    pub(crate) fn allowed(self, store: &Store<F>, first_block: usize, wanted: u64) -> u64 {
+        match self.allowed {
+            Some(allowed) => allowed.among(store, first_block, wanted),
+            None => wanted,
+        }
     }
 
     /// The kernel, if blocks are stored axis by axis.
@@ -55,9 +66,16 @@ impl<'a, F: Float> Query<'a, F> {
         Lanes::load(simd, &sums)
     }
 
-    /// [`Query::measure`] for one point.
+    /// The sum to the point at `slot`.
     #[inline(always)]
-    pub(crate) fn measure_one<S: Simd>(self, simd: S, block: &[F], lane: usize, limit: F) -> F {
+    pub(crate) fn measure_slot<S: Simd>(
+        self,
+        simd: S,
+        store: &Store<F>,
+        slot: usize,
+        limit: F,
+    ) -> F {
+        let (block, lane) = (store.blocks.block(slot / LANES, self.point.len()), slot % LANES);
         match self.kernel {
             Some(kernel) if self.axis_kernel().is_none() => {
                 let row = &block[lane * self.point.len()..][..self.point.len()];
@@ -67,20 +85,31 @@ impl<'a, F: Float> Query<'a, F> {
         }
     }
 
-    /// [`Query::measure`] for every point of `N` blocks.
+    /// The sums to the points that `wanted` selects, of the run from `first_block` on. The other
+    /// lanes hold infinity.
     #[inline(always)]
-    pub(crate) fn measure_run<S: Simd, const N: usize>(
+    pub(crate) fn measure_run<S: Simd>(
         self,
         simd: S,
-        blocks: &[F],
+        store: &Store<F>,
+        first_block: usize,
+        wanted: u64,
         limit: F,
-    ) -> [Lanes<S, F>; N] {
-        if let Some(kernel) = self.axis_kernel() {
-            return with_fold!(kernel, K => fold_columns::<K, S, F, N>(simd, self.point, blocks));
+    ) -> [Lanes<S, F>; RUN] {
+        let size = LANES * self.point.len();
+        let blocks = store.blocks.from(first_block, size);
+        if let (Some(kernel), u64::MAX) = (self.axis_kernel(), wanted) {
+            let blocks = &blocks[..RUN * size];
+            return with_fold!(kernel, K => fold_columns::<K, S, F, RUN>(simd, self.point, blocks));
         }
-        let mut sums = [Lanes::splat(simd, F::ZERO); N];
-        for (sums, block) in sums.iter_mut().zip(blocks.chunks_exact(LANES * self.point.len())) {
-            *sums = self.measure(simd, block, first_lanes(LANES), limit);
+        let infinity = Lanes::splat(simd, F::INFINITY);
+        let mut sums = [infinity; RUN];
+        for (i, sums) in sums.iter_mut().enumerate() {
+            let lanes = (wanted >> (i * LANES)) as Mask & first_lanes(LANES);
+            if lanes != 0 {
+                let measured = self.measure(simd, &blocks[i * size..][..size], lanes, limit);
+                *sums = measured.selected_or(lanes, infinity);
+            }
         }
         sums
     }

@@ -52,7 +52,7 @@ impl<F: Float> Store<F> {
 
     /// The number of the user's rows.
     #[inline(always)]
-    pub(crate) fn total_rows(&self) -> usize {
+    pub fn total_rows(&self) -> usize {
         self.rows.len() + self.outside.len()
     }
 
@@ -85,11 +85,33 @@ impl<F: Float> Store<F> {
         Neighbor { row: self.rows[slot as usize], distance: self.space.report(sum) }
     }
 
-    /// Checks the width of the queries, and `k`.
+    /// The row at `slot`. The slots run on through the rows that are outside the space.
     #[inline]
-    pub(crate) fn check_request(&self, columns: usize, k: usize) -> Result<()> {
-        Error::check_width(self.space.columns(), columns)?;
-        Error::check_k(k, self.total_rows())
+    pub fn row(&self, slot: usize) -> u32 {
+        self.rows.get(slot).copied().unwrap_or_else(|| self.outside[slot - self.len()])
+    }
+
+    /// Copies out the user's point for such a slot, once [`Store::check_rows`] has passed.
+    pub(crate) fn read_original(&self, slot: usize, out: &mut [F]) {
+        match &self.originals {
+            Some(all) => {
+                out.copy_from_slice(&all[self.row(slot) as usize * out.len()..][..out.len()])
+            }
+            None => self.blocks.read_point(slot, out),
+        }
+    }
+
+    /// An error unless each row has one slot, which only a file can fail.
+    pub fn check_rows(&self) -> Result<()> {
+        check_rows(&[&self.rows, &self.outside], self.total_rows())
+    }
+
+    /// Whether a sound store could have `found` these, where it is known how many there must be.
+    /// Anything else would trip up the caller.
+    #[inline(always)]
+    pub(crate) fn could_answer(&self, found: &[Neighbor<F>], len: Option<usize>) -> bool {
+        let is_stored = |neighbor: &Neighbor<F>| (neighbor.row as usize) < self.total_rows();
+        len.is_none_or(|len| found.len() == len) && (self.verified || found.iter().all(is_stored))
     }
 }
 
@@ -98,4 +120,14 @@ fn copy<F: Float>(values: &[F]) -> Result<Array<F>> {
     let tasks = copy.par_chunks_mut(4 * TASK_VALUES).zip(values.par_chunks(4 * TASK_VALUES));
     tasks.for_each(|(copy, values)| copy.copy_from_slice(values));
     Ok(Array::new(copy))
+}
+
+/// An error unless the `len` numbers in `lists` are those below `len`, each once.
+pub(super) fn check_rows(lists: &[&[u32]], len: usize) -> Result<()> {
+    let mut seen = vec![0_u64; len.div_ceil(64)];
+    for &row in lists.iter().copied().flatten().filter(|&&row| (row as usize) < len) {
+        seen[row as usize / 64] |= 1 << (row % 64);
+    }
+    let distinct: usize = seen.iter().map(|word| word.count_ones() as usize).sum();
+    Error::check_sound(distinct == len, "a row number is repeated or out of range")
 }

@@ -2,7 +2,7 @@
 
 use knn_file::internal::{Reader, Writer};
 use knn_metrics::internal::{Geometry, Space};
-use knn_metrics::{FileFault, Float, Haversine, Mahalanobis, Minkowski, Result};
+use knn_metrics::{Error, FileFault, Float, Haversine, Mahalanobis, Minkowski, Result};
 
 pub(super) fn name<F: Float>(space: &Space<F>) -> &'static str {
     space.geometry().map_or("own", Geometry::name)
@@ -23,8 +23,11 @@ pub(super) fn write<'a, F: Float>(space: &'a Space<F>, file: &mut Writer<'a>) {
 
 pub(super) fn read<F: Float>(file: &mut Reader) -> Result<Space<F>> {
     let summary = file.contents().index.clone();
+    Error::check_sound(summary.columns <= u32::MAX as usize, "it has too many columns")?;
     let geometry = match (summary.metric.as_str(), file.own_metric()?) {
-        ("own", Some(metric)) => return Space::new(metric, summary.columns),
+        ("own", Some(metric)) if metric.geometry().is_none() => {
+            return Space::new(metric, summary.columns);
+        }
         ("own", None) => {
             let (what, remedy) = ("metric", "SavedFile::with_metric");
             return Err(FileFault::NeedsFunction { what, remedy }.into());

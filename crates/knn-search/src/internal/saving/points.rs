@@ -6,6 +6,7 @@ use knn_metrics::{Error, FileFault, Float, Points, Result};
 use rayon::prelude::*;
 
 use crate::internal::blocks::in_row_order;
+use crate::internal::store::check_rows;
 use crate::internal::{Array, Blocks, Store, TASK_VALUES};
 
 /// The number of distances by which a metric of the user's own is known again.
@@ -56,7 +57,7 @@ impl<F: Float> Lasting<F> {
         let values: Section<F> = file.array("points")?;
         let blocks = values.len().checked_div(space.columns().saturating_mul(width));
         Error::check_sound(blocks.is_some_and(|blocks| blocks * width >= len), "it lacks points")?;
-        let rows = file.has("rows").then(|| file.table("rows", len, 1)).transpose()?;
+        let rows = file.optional_table("rows", len, 1)?;
         let lasting = Self { space, len, width, values, rows };
         if lasting.space.geometry().is_none() {
             lasting.check_own_metric(&file.record::<Vec<f64>>("own metric probes")?)?;
@@ -105,7 +106,7 @@ impl<F: Float> Lasting<F> {
 }
 
 fn verify<F: Float>(store: &Store<F>) -> Result<()> {
-    let rows = || check_rows(&[&store.rows, &store.outside], store.total_rows());
+    let rows = || store.check_rows();
     let in_range = |values: &[F]| store.space().is_in_range(values);
     let values = store.blocks.values();
     // A small file is checked sooner than a thread starts.
@@ -117,14 +118,4 @@ fn verify<F: Float>(store: &Store<F>) -> Result<()> {
     Error::check_sound(in_range, "a point is not finite, or is too large to measure")?;
     Error::check_sound(store.outside.is_sorted(), "its all-zero rows are out of order")?;
     rows
-}
-
-/// An error unless the `len` numbers in `lists` are those below `len`, each once.
-pub(crate) fn check_rows(lists: &[&[u32]], len: usize) -> Result<()> {
-    let mut seen = vec![0_u64; len.div_ceil(64)];
-    for &row in lists.iter().copied().flatten().filter(|&&row| (row as usize) < len) {
-        seen[row as usize / 64] |= 1 << (row % 64);
-    }
-    let distinct: usize = seen.iter().map(|word| word.count_ones() as usize).sum();
-    Error::check_sound(distinct == len, "a row number is repeated or out of range")
 }

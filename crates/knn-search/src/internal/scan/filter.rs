@@ -9,10 +9,10 @@ use super::coding::{Coding, with_coding};
 use super::gate::Gate;
 use super::panel::{GROUP, PANEL, Panel, Results};
 use super::sieve::{Margins, Sieve};
+use crate::internal::collector::Collector;
 use crate::internal::memory::grown_to;
-use crate::internal::nearest::Nearest;
 use crate::internal::query::Failure;
-use crate::internal::{Query, Store};
+use crate::internal::{Allowed, Query, Store};
 
 #[derive(Default)]
 pub(crate) struct FilterScratch {
@@ -24,26 +24,33 @@ pub(crate) struct FilterScratch {
     results: Option<Box<Results>>,
 }
 
-/// Offers each of `collectors` every point that could be among its query's nearest, in row order.
+/// One pass of some queries over the codes.
+#[derive(Clone, Copy)]
+pub(super) struct Pass<'a, F: Float> {
+    pub(super) store: &'a Store<F>,
+    pub(super) codes: &'a Codes<F>,
+    pub(super) queries: &'a [F],
+    pub(super) allowed: Option<&'a Allowed<'a>>,
+    /// The number of neighbours, if it is small enough to narrow the gates by.
+    pub(super) k: Option<usize>,
+}
+
+/// Offers each of `collectors` every point that it could want, in row order.
 pub(super) fn filter<F: Float>(
-    store: &Store<F>,
-    codes: &Codes<F>,
-    queries: &[F],
-    collectors: &mut [Nearest<F>],
+    pass: Pass<F>,
+    collectors: &mut [impl Collector<F>],
     scratch: &mut FilterScratch,
 ) {
-    with_coding!(store.space(), C => {
-        vectorized!(simd => run::<C, _, F>(simd, store, codes, queries, collectors, scratch))
+    with_coding!(pass.store.space(), C => {
+        vectorized!(simd => run::<C, _, F>(simd, pass, collectors, scratch))
     });
 }
 
 #[inline(always)]
 fn run<C: Coding, S: Simd, F: Float>(
     simd: S,
-    store: &Store<F>,
-    codes: &Codes<F>,
-    queries: &[F],
-    collectors: &mut [Nearest<F>],
+    Pass { store, codes, queries, allowed, k }: Pass<F>,
+    collectors: &mut [impl Collector<F>],
     scratch: &mut FilterScratch,
 ) {
     let (space, count) = (store.space(), collectors.len());
@@ -62,7 +69,10 @@ fn run<C: Coding, S: Simd, F: Float>(
     values.fill(0.0);
     for (i, bytes) in bytemuck::cast_slice_mut(query_codes).chunks_exact_mut(padded).enumerate() {
         gates[i] = codes.scaling.encode::<C, S>(simd, query(i).point, true, values, bytes);
-        sieves[i].reset(collectors[i].k());
+        sieves[i].reset(k);
+        if collectors[i].limit() < F::MAX {
+            margins.narrow_to_length(&mut gates[i], space.length(collectors[i].limit()));
+        }
     }
 
     let (query_codes, stride) = (bytemuck::cast_slice(query_codes), padded / size_of::<C::Word>());
@@ -77,10 +87,22 @@ fn run<C: Coding, S: Simd, F: Float>(
             panel.test::<C, S>(simd, &gates[group.clone()], results);
             for member in set_bits(results.lucky_queries(group.len())) {
                 let (i, passed) = (first + member, results.passed(member) & present);
+                let passed = allowed.map_or(passed, |some| some.among(store, first_block, passed));
+                if passed == 0 {
+                    continue;
+                }
                 let (sieve, gate) = (&mut sieves[i], &mut gates[i]);
                 if sieve.is_eager() {
-                    collectors[i].scan_run_apart(simd, store, query(i), first_block, passed);
-                    margins.narrow_to_length(gate, space.length(collectors[i].limit()));
+                    let (limit, collector) = (collectors[i].limit(), &mut collectors[i]);
+                    if passed.is_power_of_two() {
+                        let slot = first_slot as u32 + passed.trailing_zeros();
+                        collector.scan_slots(simd, store, query(i), &[slot]);
+                    } else {
+                        collector.scan_run_apart(simd, store, query(i), first_block, passed);
+                    }
+                    if collector.limit() < limit {
+                        margins.narrow_to_length(gate, space.length(collector.limit()));
+                    }
                     continue;
                 }
                 sieve.reserve(PANEL);
@@ -97,13 +119,14 @@ fn run<C: Coding, S: Simd, F: Float>(
                         query(i),
                         sieve.finish(simd, gate, margins),
                     );
+                    margins.narrow_to_length(gate, space.length(collectors[i].limit()));
                 }
             }
         }
     }
-    for (i, nearest) in collectors.iter_mut().enumerate() {
+    for (i, collector) in collectors.iter_mut().enumerate() {
         if !sieves[i].is_eager() {
-            nearest.scan_slots(
+            collector.scan_slots(
                 simd,
                 store,
                 query(i),

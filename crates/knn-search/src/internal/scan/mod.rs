@@ -11,22 +11,29 @@ mod saving;
 mod scaling;
 mod sieve;
 
-use knn_metrics::internal::{Kernel, LANES, NARROW, Space};
+use knn_metrics::internal::{Kernel, LANES, NARROW, Reach, Space};
 use knn_metrics::{Float, Result, vectorized};
 use rayon::prelude::*;
 
+use super::collector::Collector;
+use super::cover::Cover;
 use super::memory::grown_to;
-use super::nearest::{Arrival, Nearest};
+use super::nearest::Arrival;
 use super::query::Failure;
 use super::{
-    BlocksMut, Embedded, Engine, PartSizes, Query, RUN_SLOTS, Receiver, Scratch, Store, TASK_VALUES,
+    BlocksMut, Embedded, Engine, Goal, PartSizes, Query, RUN_SLOTS, Receiver, Scratch, Store,
+    TASK_VALUES, Visit,
 };
 use codes::Codes;
 pub(crate) use filter::FilterScratch;
+use filter::Pass;
 
 /// The points that every query of a part is measured against before moving on. They stay in the
 /// first-level cache.
 const TILE_BYTES: usize = 24 << 10;
+
+/// The candidates that may wait for the end of a pass, if each query were to keep all that it may.
+const MOST_CANDIDATES: usize = 1 << 24;
 
 pub struct Scan<F: Float> {
     store: Store<F>,
@@ -66,16 +73,30 @@ impl<F: Float> Scan<F> {
             && len / points_per_neighbor >= k + 16
     }
 
-    fn measure_all(&self, queries: &[F], collectors: &mut [Nearest<F>]) -> Result<()> {
-        let (store, space) = (&self.store, self.store.space());
+    /// Offers each of `collectors` every point that it could want, in row order.
+    fn offer(
+        &self,
+        queries: &[F],
+        goal: Goal<F>,
+        collectors: &mut [impl Collector<F>],
+        scratch: &mut FilterScratch,
+    ) -> Result<()> {
+        let (store, space, allowed) = (&self.store, self.store.space(), goal.allowed);
+        let k = Some(goal.k).filter(|&k| Self::filters(space, store.len(), k));
+        if let Some(codes) = self.codes.as_ref().filter(|_| k.is_some() || !goal.reaches.is_empty())
+        {
+            filter::filter(Pass { store, codes, queries, allowed, k }, collectors, scratch);
+            return Ok(());
+        }
         let tile = TILE_BYTES.div_ceil(RUN_SLOTS * space.dimension() * size_of::<F>()) * RUN_SLOTS;
         let mut failure = Failure::default();
         vectorized!(simd => {
             for start in (0..store.len()).step_by(tile) {
                 let points = queries.chunks_exact(space.dimension());
-                for (point, nearest) in points.zip(&mut *collectors) {
+                for (point, collector) in points.zip(&mut *collectors) {
                     let slots = start..store.len().min(start + tile);
-                    nearest.scan(simd, store, Query::new(space, point, &failure), slots);
+                    let query = Query { allowed, ..Query::new(space, point, &failure) };
+                    collector.scan(simd, store, query, slots);
                 }
                 failure.check()?;
             }
@@ -104,27 +125,45 @@ impl<F: Float> Engine<F> for Scan<F> {
         }
     }
 
+    fn points_offered(&self) -> usize {
+        // The byte filter passes some hundreds, or thousands where few are allowed.
+        if self.codes.is_some() { self.store.len().min(4096) } else { self.store.len() }
+    }
+
     fn nearest(
         &self,
         queries: &[F],
-        k: usize,
+        goal: Goal<F>,
         scratch: &mut Scratch<F>,
         receiver: &mut dyn Receiver<F>,
     ) -> Result<()> {
-        let Scratch { collectors, found, .. } = scratch;
-        let (store, space) = (&self.store, self.store.space());
-        let collectors = grown_to(collectors, queries.len() / space.dimension());
-        collectors.iter_mut().for_each(|nearest| nearest.reset(k, Arrival::RowOrder));
-        match &self.codes {
-            Some(codes) if Self::filters(space, store.len(), k) => {
-                filter::filter(store, codes, queries, collectors, &mut scratch.filter);
+        let Scratch { collectors, found, filter, .. } = scratch;
+        let dimension = self.store.space().dimension();
+        let at_once = (MOST_CANDIDATES / goal.k).max(panel::TILE_QUERIES);
+        for (pass, queries) in queries.chunks(at_once.saturating_mul(dimension)).enumerate() {
+            let collectors = grown_to(collectors, queries.len() / dimension);
+            for (query, nearest) in (pass * at_once..).zip(&mut *collectors) {
+                nearest.reset(goal.k, goal.limit(query), Arrival::RowOrder);
             }
-            _ => self.measure_all(queries, collectors)?,
+            self.offer(queries, goal, collectors, filter)?;
+            vectorized!(simd => for (query, nearest) in (pass * at_once..).zip(collectors) {
+                nearest.finish(simd, &self.store, found);
+                receiver.receive(query, found);
+            });
         }
-        vectorized!(simd => for (query, nearest) in collectors.iter_mut().enumerate() {
-            nearest.finish(simd, store, found);
-            receiver.receive(query, found);
-        });
         Ok(())
+    }
+
+    fn cover(
+        &self,
+        queries: &[F],
+        reaches: &[Reach<F>],
+        scratch: &mut Scratch<F>,
+        visit: Visit,
+    ) -> Result<()> {
+        let covers =
+            reaches.iter().enumerate().map(|(query, &reach)| Cover { query, reach, visit });
+        let goal = Goal { k: self.store.len(), reaches, allowed: None };
+        self.offer(queries, goal, &mut covers.collect::<Vec<_>>(), &mut scratch.filter)
     }
 }

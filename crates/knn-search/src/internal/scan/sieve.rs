@@ -55,8 +55,9 @@ pub(super) struct Sieve {
 }
 
 impl Sieve {
-    pub(super) fn reset(&mut self, k: usize) {
-        (self.k, self.ceiling, self.eager) = (k, f32::INFINITY, false);
+    /// Without a `k` to narrow the gate by, it is eager from the start.
+    pub(super) fn reset(&mut self, k: Option<usize>) {
+        (self.k, self.ceiling, self.eager) = (k.unwrap_or(0), f32::INFINITY, k.is_none());
         self.uppers.clear();
         self.survivors.clear();
     }

@@ -141,6 +141,8 @@ impl<F: Float, P: Splitter<F>> Builder<'_, F, P> {
         let worth_threads = len * dimension > TASK_VALUES / 4;
         let mut leaves = Vec::new();
         let mut pending = vec![(0..len, depth)];
+        // The splits that may be undone once both their sides are grown.
+        let mut splits = Vec::new();
         while let Some((range, depth)) = pending.pop() {
             let outcome = vectorized!(simd => {
                 self.split(simd, &mut span, &mut memory, range.clone(), depth)
@@ -149,19 +151,28 @@ impl<F: Float, P: Splitter<F>> Builder<'_, F, P> {
                 Outcome::Leaf { identical } => {
                     let end = (span.base + range.end) as u32;
                     leaves.push(Leaf { end, depth: depth as u32, identical });
+                    while let Some(split) =
+                        splits.pop_if(|split: &mut Range<_>| split.end == range.end)
+                    {
+                        self.merge(&span, split, &mut leaves)?;
+                    }
                 }
                 Outcome::Split { left } if worth_threads => {
                     let (spans, scratch) =
-                        (span.split_at(left), memory.scratch.split_at_mut(2 * left));
+                        (span.reborrow().split_at(left), memory.scratch.split_at_mut(2 * left));
                     let (left, right) = rayon::join(
                         || self.grow(spans.0, scratch.0, depth + 1),
                         || self.grow(spans.1, scratch.1, depth + 1),
                     );
                     leaves = left?;
                     leaves.extend(right?);
+                    self.merge(&span, range, &mut leaves)?;
                     break;
                 }
                 Outcome::Split { left } => {
+                    if range.len() <= self.splitter.largest_merge() {
+                        splits.push(range.clone());
+                    }
                     let middle = range.start + left;
                     pending.push((middle..range.end, depth + 1));
                     pending.push((range.start..middle, depth + 1));
@@ -169,6 +180,21 @@ impl<F: Float, P: Splitter<F>> Builder<'_, F, P> {
             }
         }
         Ok(leaves)
+    }
+
+    /// Undoes the split of `range`, if it gave the last two `leaves` and they are better as one.
+    fn merge(&self, span: &Span<F>, range: Range<usize>, leaves: &mut Vec<Leaf>) -> Result<()> {
+        let [ref earlier @ .., ref left, ref right] = leaves[..] else { return Ok(()) };
+        let start = earlier.last().map_or(0, |leaf| leaf.end as usize - span.base);
+        let is_pair = start == range.start && !left.identical && !right.identical;
+        let middle = left.end as usize - span.base;
+        let sides =
+            [range.start..middle, middle..range.end].map(|side| span.cell(self.points, side));
+        if is_pair && range.len() <= self.splitter.largest_merge() && self.splitter.merges(sides)? {
+            let merged = Leaf { depth: right.depth - 1, ..*right };
+            leaves.splice(leaves.len() - 2.., [merged]);
+        }
+        Ok(())
     }
 
     #[inline(always)]

@@ -1,13 +1,16 @@
 //! Answering queries with a tree: a batch in the order that suits the cache, each by one walk.
 
-use knn_metrics::internal::{Kernel, LANES, prefetch};
+use knn_metrics::internal::{Kernel, LANES, Reach, prefetch};
 use knn_metrics::{Float, Result, vectorized};
 
 use super::walk::Trail;
-use super::{Bounds, Tree, Work};
+use super::{Bounds, Tree};
+use crate::internal::cover::Cover;
 use crate::internal::nearest::Arrival;
 use crate::internal::query::Failure;
-use crate::internal::{Engine, PartSizes, Query, Receiver, Scratch, Store};
+use crate::internal::{
+    Allowed, Engine, Goal, PartSizes, Query, RUN_SLOTS, Receiver, Scratch, Store, Visit,
+};
 
 /// How many queries ahead a batch fetches its input and output: about one trip to memory.
 const LOOKAHEAD: usize = 4;
@@ -17,42 +20,60 @@ const CROWD: usize = 16;
 
 #[derive(Default)]
 pub(crate) struct TreeScratch {
-    trail: Trail,
+    pub(super) trail: Trail,
     homes: Vec<u32>,
     bucket_starts: Vec<u32>,
     /// Each query's number and home, in the order to answer them.
     order: Vec<(u32, u32)>,
 }
 
-/// Evaluates a vectorised expression with the kernel and dimension of a space bound to names.
+/// Evaluates a vectorised expression with a name bound to a function from points to queries.
 ///
-/// For points in a plane or in space the two are constants, which makes a search a third faster.
+/// For unfiltered points in a plane or in space, the kernel and the dimension are constants, which
+/// makes a search a third faster.
 macro_rules! specialized {
-    ($space:expr, |$simd:ident, $kernel:ident, $dimension:ident| $body:expr) => {
-        match ($space.kernel(), $space.dimension()) {
-            (Some(Kernel::Squares), 2) => vectorized!($simd => {
-                let ($kernel, $dimension) = (Some(Kernel::Squares), 2);
-                $body
-            }),
-            (Some(Kernel::Squares), 3) => vectorized!($simd => {
-                let ($kernel, $dimension) = (Some(Kernel::Squares), 3);
-                $body
-            }),
-            ($kernel, $dimension) => vectorized!($simd => $body),
+    ($space:expr, $allowed:expr, $failure:expr, |$simd:ident, $query:ident| $body:expr) => {
+        match ($space.kernel(), $space.dimension(), $allowed) {
+            (Some(Kernel::Squares), 2, None) => {
+                specialized!(($space, Some(Kernel::Squares), 2, None, $failure), $simd, $query, $body)
+            }
+            (Some(Kernel::Squares), 3, None) => {
+                specialized!(($space, Some(Kernel::Squares), 3, None, $failure), $simd, $query, $body)
+            }
+            (kernel, dimension, allowed) => {
+                specialized!(($space, kernel, dimension, allowed, $failure), $simd, $query, $body)
+            }
         }
+    };
+    (($space:expr, $kernel:expr, $dimension:expr, $allowed:expr, $failure:expr), $simd:ident, $query:ident, $body:expr) => {
+        vectorized!($simd => {
+            let $query = |point| Query {
+                space: $space,
+                point: <[F]>::split_at(point, $dimension).0,
+                kernel: $kernel,
+                allowed: $allowed,
+                failure: $failure,
+            };
+            $body
+        })
     };
 }
 
 impl<F: Float, B: Bounds<F>> Tree<F, B> {
     /// Leaves the `k` nearest to `point` in `scratch.found`, walking out from node `start`.
     #[inline(always)]
-    fn search(&self, point: &[F], k: usize, start: usize, scratch: &mut Scratch<F>) -> Result<()> {
+    fn search(
+        &self,
+        point: &[F],
+        (k, limit, allowed): (usize, F, Option<&Allowed>),
+        start: usize,
+        scratch: &mut Scratch<F>,
+    ) -> Result<()> {
         let Scratch { collector, found, tree, .. } = scratch;
-        let (space, mut failure) = (self.store.space(), Failure::default());
-        collector.reset(k, Arrival::AnyOrder);
-        specialized!(space, |simd, kernel, dimension| {
-            let query = Query { space, point: &point[..dimension], kernel, failure: &failure };
-            self.walk(simd, query, start, collector, &mut tree.trail);
+        let mut failure = Failure::default();
+        collector.reset(k, limit, Arrival::AnyOrder);
+        specialized!(self.store.space(), allowed, &failure, |simd, query| {
+            self.walk(simd, query(point), start, collector, &mut tree.trail);
             collector.finish(simd, &self.store, found);
         });
         failure.check()
@@ -63,9 +84,9 @@ impl<F: Float, B: Bounds<F>> Tree<F, B> {
         let TreeScratch { homes, bucket_starts, order, .. } = scratch;
         let (space, mut failure) = (self.store.space(), Failure::default());
         homes.resize(queries.len() / space.dimension(), 0);
-        specialized!(space, |simd, kernel, dimension| {
-            for (home, point) in homes.iter_mut().zip(queries.chunks_exact(dimension)) {
-                *home = self.home(simd, Query { space, point, kernel, failure: &failure }) as u32;
+        specialized!(space, None, &failure, |simd, query| {
+            for (home, point) in homes.iter_mut().zip(queries.chunks_exact(space.dimension())) {
+                *home = self.home(simd, query(point)) as u32;
             }
         });
 
@@ -96,13 +117,6 @@ impl<F: Float, B: Bounds<F>> Tree<F, B> {
             prefetch(&self.store.rows[slots]);
         }
     }
-
-    /// What it costs to find the `k` nearest to the embedded `point`.
-    pub fn count_work(&self, point: &[F], k: usize, scratch: &mut Scratch<F>) -> Result<Work> {
-        scratch.tree.trail.work = Work::default();
-        self.nearest_one(point, k.min(self.store.len()), scratch)?;
-        Ok(scratch.tree.trail.work)
-    }
 }
 
 impl<F: Float, B: Bounds<F>> Engine<F> for Tree<F, B> {
@@ -120,14 +134,19 @@ impl<F: Float, B: Bounds<F>> Engine<F> for Tree<F, B> {
         PartSizes { fewest: (4096 / (self.store.space().dimension() * (k + 4))).max(1), most }
     }
 
+    fn points_offered(&self) -> usize {
+        // A few leaves, or dozens where few points are allowed.
+        8 * RUN_SLOTS
+    }
+
     fn nearest_one(&self, point: &[F], k: usize, scratch: &mut Scratch<F>) -> Result<()> {
-        self.search(point, k, self.root(), scratch)
+        self.search(point, (k, F::MAX, None), self.root(), scratch)
     }
 
     fn nearest(
         &self,
         queries: &[F],
-        k: usize,
+        goal: Goal<F>,
         scratch: &mut Scratch<F>,
         receiver: &mut dyn Receiver<F>,
     ) -> Result<()> {
@@ -149,9 +168,29 @@ impl<F: Float, B: Bounds<F>> Engine<F> for Tree<F, B> {
                 self.prefetch_points(last as usize);
                 fetched = last;
             }
-            self.search(point(number), k, home as usize, scratch)?;
+            let wanted = (goal.k, goal.limit(number as usize), goal.allowed);
+            self.search(point(number), wanted, home as usize, scratch)?;
             receiver.receive(number as usize, &mut scratch.found);
         }
         Ok(())
+    }
+
+    fn cover(
+        &self,
+        queries: &[F],
+        reaches: &[Reach<F>],
+        scratch: &mut Scratch<F>,
+        visit: Visit,
+    ) -> Result<()> {
+        self.order(queries, &mut scratch.tree)?;
+        let TreeScratch { order, trail, .. } = &mut scratch.tree;
+        let (space, mut failure) = (self.store.space(), Failure::default());
+        specialized!(space, None, &failure, |simd, query| for &(number, home) in &*order {
+            let number = number as usize;
+            let mut cover = Cover { query: number, reach: reaches[number], visit };
+            let point = &queries[number * space.dimension()..];
+            self.walk(simd, query(point), home as usize, &mut cover, trail);
+        });
+        failure.check()
     }
 }

@@ -11,10 +11,11 @@ mod node;
 mod partition;
 #[cfg(feature = "save")]
 mod saving;
+pub(crate) mod stats;
 mod walk;
 
 use fearless_simd::Simd;
-use knn_metrics::internal::{Lanes, Mask};
+use knn_metrics::internal::{Lanes, Mask, Space};
 use knn_metrics::{Float, Result};
 
 pub use super::select::{count_less_and_equal, largest};
@@ -26,7 +27,6 @@ use node::Depths;
 pub use node::Node;
 #[cfg(feature = "save")]
 pub use saving::SavedBounds;
-pub use walk::Work;
 
 /// When to stop splitting.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,6 +63,16 @@ pub trait Splitter<F: Float>: Sync {
         depth: usize,
         memory: SplitMemory<F>,
     ) -> Result<Option<Cut<F>>>;
+
+    /// The most points that two sibling leaves can have, and still be merged.
+    fn largest_merge(&self) -> usize {
+        0
+    }
+
+    /// Whether two such leaves are better as one.
+    fn merges(&self, _leaves: [Cell<F>; 2]) -> Result<bool> {
+        Ok(false)
+    }
 }
 
 /// Keys up to this, which are those of sums too small to matter, are never pruned. They are free
@@ -86,6 +96,25 @@ pub trait Bounds<F: Float>: Sized + Send + Sync {
         0
     }
 
+    /// For each child of `node`, an upper bound on the sum from `query` to any of its points, but for
+    /// the rounding of one sum.
+    fn farthest<S: Simd>(
+        &self,
+        simd: S,
+        node: usize,
+        children: Mask,
+        query: Query<F>,
+    ) -> Lanes<S, F>;
+
+    /// Whether children are visited by their keys, and not as they come.
+    #[inline(always)]
+    fn orders_children(&self) -> bool {
+        true
+    }
+
+    /// The length between two children of `node`, which is at most 0 if they overlap.
+    fn gap(&self, space: &Space<F>, node: usize, lanes: [usize; 2]) -> Result<F>;
+
     fn memory_bytes(&self) -> usize;
 }
 
@@ -105,8 +134,7 @@ impl<F: Float, B: Bounds<F>> Tree<F, B> {
         Self { store, nodes, bounds, depths, levels }
     }
 
-    /// The most binary splits above any leaf.
-    pub fn depth(&self) -> usize {
-        self.depths.deepest as usize
+    pub fn bounds_mut(&mut self) -> &mut B {
+        &mut self.bounds
     }
 }

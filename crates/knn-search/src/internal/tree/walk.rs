@@ -7,8 +7,8 @@ use knn_metrics::internal::{LANES, Lanes, Mask};
 use super::node::IDENTICAL;
 use super::{Bounds, NEVER_PRUNED, Node, Tree};
 use crate::internal::Query;
+use crate::internal::collector::Collector;
 use crate::internal::memory::grown_to;
-use crate::internal::nearest::Nearest;
 
 /// The low bits of a child's key hold its lane, so that the least key says where to go.
 const LANE_BITS: u32 = LANES as u32 - 1;
@@ -17,11 +17,11 @@ const DONE: u32 = u32::MAX;
 
 /// What searches have cost.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Work {
+pub(super) struct Work {
     /// Nodes whose children were bounded.
-    pub nodes: usize,
+    pub(super) nodes: usize,
     /// Points that were measured.
-    pub points: usize,
+    pub(super) points: usize,
 }
 
 /// A walk's working memory.
@@ -69,9 +69,20 @@ impl<F: Float, B: Bounds<F>> Tree<F, B> {
         keys.selected_or(wanted, Lanes::splat(simd, DONE))
     }
 
+    /// The children of `node` all of whose points have sums up to `certain`.
+    #[inline(always)]
+    fn enclosed<S: Simd>(&self, simd: S, node: usize, query: Query<F>, certain: F) -> Mask {
+        let farthest = self.bounds.farthest(simd, node, self.nodes[node].lanes(), query);
+        let (slack, floor) = (Lanes::splat(simd, query.space.slack()), F::MIN_POSITIVE);
+        (farthest * slack).le(Lanes::splat(simd, certain - floor))
+    }
+
     /// The child to try first. Most often one contains the query, and is found sooner as such.
     #[inline(always)]
     fn first_choice<S: Simd>(&self, simd: S, node: usize, query: Query<F>) -> usize {
+        if !self.bounds.orders_children() {
+            return 0;
+        }
         match self.bounds.containing(simd, node, query) & self.nodes[node].lanes() {
             0 => (self.open(simd, node, 0, query).reduce_min() & LANE_BITS) as usize,
             containing => containing.trailing_zeros() as usize % LANES,
@@ -97,7 +108,7 @@ impl<F: Float, B: Bounds<F>> Tree<F, B> {
         simd: S,
         query: Query<F>,
         start: usize,
-        nearest: &mut Nearest<F>,
+        collector: &mut impl Collector<F>,
         Trail { stack, work }: &mut Trail,
     ) {
         let done = Lanes::splat(simd, DONE);
@@ -120,12 +131,19 @@ impl<F: Float, B: Bounds<F>> Tree<F, B> {
             *frame = Frame::new(self.open(simd, child, 1 << lane_in_parent, query), child);
         }
         work.nodes += top + 1;
+        // A node, and those of its children that the collector takes whole.
+        let mut enclosed = (usize::MAX, 0);
         loop {
             // Visit `lane`. The next is found meanwhile, since that does not wait for the limit.
             keys = done.selected_or(1 << lane, keys);
             let mut next = keys.reduce_min();
             let this = &self.nodes[node];
-            if let Some(child) = this.inner_child(lane) {
+            if let Some(certain) = collector.certain().filter(|_| enclosed.0 != node) {
+                enclosed = (node, self.enclosed(simd, node, query, certain));
+            }
+            if enclosed.1 >> lane & 1 != 0 {
+                collector.take_all(this.slots(lane));
+            } else if let Some(child) = this.inner_child(lane) {
                 stack[top] = Frame::new(keys, node);
                 top += 1;
                 (node, keys) = (child, self.open(simd, child, 0, query));
@@ -134,19 +152,23 @@ impl<F: Float, B: Bounds<F>> Tree<F, B> {
             } else {
                 let mut slots = this.slots(lane);
                 if this.children[lane] == IDENTICAL {
-                    slots.end = slots.end.min(slots.start + nearest.k());
+                    slots = collector.take_identical(simd, &self.store, query, slots);
                 }
                 work.points += slots.len();
-                nearest.scan(simd, &self.store, query, slots);
+                collector.scan(simd, &self.store, query, slots);
             }
-            let limit = nearest.limit().key().max(NEVER_PRUNED) | LANE_BITS;
+            let limit = collector.limit().key().max(NEVER_PRUNED) | LANE_BITS;
             while next > limit {
                 let Some(frame) = stack[..top].last() else { return };
                 top -= 1;
                 (node, keys, next) =
                     (frame.node as usize, Lanes::load(simd, &frame.keys), frame.next);
             }
-            lane = (next & LANE_BITS) as usize;
+            lane = if self.bounds.orders_children() {
+                (next & LANE_BITS) as usize
+            } else {
+                keys.le(Lanes::splat(simd, limit)).trailing_zeros() as usize
+            };
         }
     }
 }

@@ -1,0 +1,38 @@
+//! Choosing the leaf size: small where balls keep apart and points are costly, and large where they
+//! overlap so much that a search skips none. The sizes are the fastest in `benches/ball.rs`.
+
+use knn_metrics::internal::NARROW;
+use knn_metrics::{Float, Result};
+use knn_search::internal::{Embedded, Scratch};
+
+use crate::BallTreeParams;
+
+/// The trial tree has one point in this many, and so adds about as much to the build.
+const STRIDE: usize = 16;
+const TRIAL_LEAF: usize = 8;
+const PROBES: usize = 8;
+
+/// A trial that measures more than this share of its points shows that the balls all overlap.
+const FUTILE: f64 = 0.9;
+
+pub(crate) fn choose<F: Float>(params: BallTreeParams, points: &Embedded<F>) -> Result<usize> {
+    let space = points.space();
+    Ok(match space.kernel().map(|_| space.dimension()) {
+        _ if overlap_throughout(params, points)? => 512,
+        Some(..=4) => 128,
+        Some(..=NARROW) => 64,
+        _ => 32,
+    })
+}
+
+fn overlap_throughout<F: Float>(params: BallTreeParams, points: &Embedded<F>) -> Result<bool> {
+    // A trial of fewer leaves would measure them all on any data.
+    if points.len() < 32 * TRIAL_LEAF * STRIDE {
+        return Ok(false);
+    }
+    let sample = points.subset(&Vec::from_iter((0..points.len()).step_by(STRIDE)));
+    let trial = params.leaf_size(TRIAL_LEAF).merge_overlapping(false).build_embedded(&sample)?;
+    let probes = (0..PROBES).map(|i| points.point(i * (sample.len() / PROBES) * STRIDE + 1));
+    let work = trial.mean_work(&probes.collect::<Vec<_>>(), 3, &mut Scratch::default())?;
+    Ok(work.distances > FUTILE * sample.len() as f64)
+}

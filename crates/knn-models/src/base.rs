@@ -1,0 +1,270 @@
+//! What every fitted model has: its training rows, scaled and indexed, and how they are weighed.
+
+use std::sync::OnceLock;
+
+use bytemuck::Zeroable;
+use knn_index::{Algorithm, Hints, Index, Neighbor, Request, RowSink, Search};
+use knn_metrics::internal::Geometry;
+use knn_metrics::{Error, Float, Points, Result};
+use knn_search::internal::{Array, zeroed_vec};
+
+use crate::extent::Size;
+use crate::outputs::{Outputs, Rows};
+use crate::params::Options;
+use crate::weights::check_factor;
+use crate::{Extent, Influence, Scaler, Scaling, Weights};
+
+#[derive(Debug)]
+pub(crate) struct Base<F: Float> {
+    pub(crate) index: Index<F>,
+    pub(crate) scaler: Option<Scaler>,
+    pub(crate) weights: Weights,
+    /// One for each row of the index, as is the next.
+    pub(crate) sample_weights: Option<Array<f64>>,
+    /// The user's row, if some were dropped.
+    pub(crate) training_rows: Option<Array<u32>>,
+    pub(crate) feature_names: Option<Vec<String>>,
+}
+
+impl<F: Float> Options<F> {
+    /// Checks that there is a target and a weight for each of `points`, and returns the rows that
+    /// are not dropped.
+    pub(crate) fn kept_rows(&self, points: &Points<F>, targets: usize) -> Result<Vec<usize>> {
+        Error::check_length("targets, one for each row", points.len(), targets)?;
+        let mut rows: Vec<_> = (0..points.len()).collect();
+        if let Some(weights) = &self.sample_weights {
+            Error::check_length("sample weights, one for each row", points.len(), weights.len())?;
+            rows.retain(|&row| weights[row] != 0.0);
+            rows.iter().try_for_each(|&row| check_factor("a sample weight", weights[row]))?;
+            if rows.is_empty() && !points.is_empty() {
+                return Err(Error::parameter(
+                    "every sample weight",
+                    "zero",
+                    "above 0 for some row",
+                ));
+            }
+        }
+        if rows.is_empty() { Err(Error::NoPoints) } else { Ok(rows) }
+    }
+
+    pub(crate) fn sample_weight(&self, row: usize) -> f64 {
+        self.sample_weights.as_ref().map_or(1.0, |weights| weights[row])
+    }
+
+    fn scaler(&self, points: &Points<F>) -> Result<Option<Scaler>> {
+        match (self.scaling, self.metric.geometry()) {
+            (Scaling::None, _) => Ok(None),
+            (scaling, Some(Geometry::Haversine(_) | Geometry::Mahalanobis(_))) => {
+                let requirement =
+                    "none under haversine or Mahalanobis, which have units of their own";
+                Err(Error::parameter("the scaling", scaling, requirement))
+            }
+            (scaling, _) => Scaler::fit(points, scaling)?.except(&self.unscaled_columns).map(Some),
+        }
+    }
+}
+
+impl<F: Float> Base<F> {
+    /// Fits to the `rows` of `points`, in that order.
+    pub(crate) fn fit(
+        options: &Options<F>,
+        extent: impl Extent,
+        points: &Points<F>,
+        rows: &[usize],
+    ) -> Result<Self> {
+        options.weights.check()?;
+        extent.size().check(rows.len())?;
+        if let Some(names) = &options.feature_names {
+            Error::check_length(
+                "feature names, one for each column",
+                points.dimension(),
+                names.len(),
+            )?;
+        }
+        let all = rows.iter().copied().eq(0..points.len());
+        let kept = if all {
+            Points::new(points.values(), points.dimension())?
+        } else {
+            points.select(rows)?
+        };
+        let algorithm = match (options.algorithm, extent.size()) {
+            (Algorithm::Auto(hints), Size::K(k)) => Hints { k: Some(k), ..hints }.into(),
+            (Algorithm::Auto(hints), Size::Radius(radius)) => {
+                Hints { radius: Some(radius), ..hints }.into()
+            }
+            (chosen, _) => chosen,
+        };
+        let index = || {
+            let scaler = options.scaler(&kept)?;
+            let scaled = scaler.as_ref().map(|scaler| scaler.transform(&kept)).transpose()?;
+            let metric = options.metric.clone();
+            Ok((
+                Index::with_algorithm(scaled.as_ref().unwrap_or(&kept), metric, algorithm)?,
+                scaler,
+            ))
+        };
+        let (index, scaler) = index().map_err(|error: Error| error.renumbered(|row| rows[row]))?;
+        let pick =
+            |weights: &[f64]| Array::new(rows.iter().map(|&row| weights[row]).collect::<Vec<_>>());
+        Ok(Self {
+            index,
+            scaler,
+            weights: options.weights.clone(),
+            sample_weights: options.sample_weights.as_deref().map(pick),
+            training_rows: (!all)
+                .then(|| Array::new(rows.iter().map(|&row| row as u32).collect::<Vec<_>>())),
+            feature_names: options.feature_names.clone(),
+        })
+    }
+
+    /// Replaces `weights` with those of `neighbors` under `scheme`, sample weights included.
+    #[inline]
+    pub(crate) fn weigh(
+        &self,
+        scheme: &Weights,
+        neighbors: &[Neighbor<F>],
+        weights: &mut Vec<f64>,
+    ) -> Result<()> {
+        scheme.weigh(neighbors, weights)?;
+        if let Some(factors) = &self.sample_weights {
+            let pairs = weights.iter_mut().zip(neighbors);
+            pairs.for_each(|(weight, neighbor)| *weight *= factors[neighbor.row as usize]);
+        }
+        Ok(())
+    }
+
+    /// The neighbours of the user's `query`, and their weights.
+    pub(crate) fn consult(
+        &self,
+        query: &[F],
+        request: Request<F>,
+    ) -> Result<(Vec<Neighbor<F>>, Vec<f64>)> {
+        Error::check_width(self.index.dimension(), query.len())?;
+        let neighbors =
+            self.index.find(self.scaled(Points::new(query, query.len())?)?.values(), request)?;
+        let mut weights = Vec::new();
+        self.weigh(&self.weights, &neighbors, &mut weights)?;
+        Ok((neighbors, weights))
+    }
+
+    /// Calls `fill` with the neighbours of each of the user's `queries`, their weights, and its rows.
+    pub(crate) fn consult_batch<'r, A: Send, B: Send>(
+        &self,
+        queries: Points<F>,
+        request: Request<F>,
+        rows: (Rows<'r, A>, Rows<'r, B>),
+        mut fill: impl FnMut(&[Neighbor<F>], &[f64], &mut [A], &mut [B]) + Clone + Send,
+    ) -> Result<()> {
+        let mut weights = Vec::new();
+        self.search(queries, request, rows, move |_, neighbors, a, b| {
+            self.weigh(&self.weights, neighbors, &mut weights)?;
+            fill(neighbors, &weights, a, b);
+            Ok(())
+        })
+    }
+
+    /// Calls `fill` with the number of each of the user's `queries`, its neighbours, and its rows.
+    pub(crate) fn search<'r, A: Send, B: Send>(
+        &self,
+        queries: Points<F>,
+        request: Request<F>,
+        rows: (Rows<'r, A>, Rows<'r, B>),
+        mut fill: impl FnMut(usize, &[Neighbor<F>], &mut [A], &mut [B]) -> Result<()> + Clone + Send,
+    ) -> Result<()> {
+        let first_error = OnceLock::new();
+        let error = &first_error;
+        let fill = move |query, neighbors: &[Neighbor<F>], a: &mut [A], b: &mut [B]| {
+            if error.get().is_none()
+                && let Err(failure) = fill(query, neighbors, a, b)
+            {
+                error.get_or_init(|| failure);
+            }
+        };
+        let outputs = Outputs { queries: 0..queries.len(), rows, fill };
+        self.index.find_into(self.scaled(queries)?, request, outputs)?;
+        first_error.into_inner().map_or(Ok(()), Err)
+    }
+
+    /// Whether every query has k neighbours that all count the same.
+    pub(crate) fn is_plain<E: Extent>(&self, _: E) -> bool {
+        !E::IS_RADIUS && self.weights == Weights::Uniform && self.sample_weights.is_none()
+    }
+
+    /// One value from the neighbours of each of the user's `queries`, by the shortest way.
+    pub(crate) fn each<T: Zeroable + Send>(
+        &self,
+        queries: Points<F>,
+        extent: impl Extent,
+        mut value: impl FnMut(&[Neighbor<F>]) -> T + Clone + Send,
+    ) -> Result<Vec<T>> {
+        let mut values = zeroed_vec(queries.len(), 1)?;
+        let sink = RowSink::new(&mut values, 1, move |neighbors, row| row[0] = value(neighbors));
+        self.index.find_into(self.scaled(queries)?, extent.size().request(), sink)?;
+        Ok(values)
+    }
+
+    fn scaled<'q>(&self, queries: Points<'q, F>) -> Result<Points<'q, F>> {
+        match &self.scaler {
+            Some(scaler) => scaler.transform(queries),
+            None => Ok(queries),
+        }
+    }
+
+    /// Each of `neighbors`, with its share of `weights` and the `target` of its row in the index.
+    pub(crate) fn influences<T>(
+        &self,
+        neighbors: &[Neighbor<F>],
+        weights: &[f64],
+        target: impl Fn(usize) -> T,
+    ) -> Vec<Influence<T>> {
+        let total: f64 = weights.iter().sum();
+        let influence = |(&Neighbor { row, distance }, weight): (&Neighbor<F>, &f64)| Influence {
+            row: self.training_rows.as_ref().map_or(row, |rows| rows[row as usize]),
+            distance: distance.to_f64(),
+            weight: weight / total,
+            target: target(row as usize),
+        };
+        neighbors.iter().zip(weights).map(influence).collect()
+    }
+}
+
+/// An error unless a model of so many `outputs` suits a method that gives one.
+pub(crate) fn check_one_output(outputs: usize) -> Result<()> {
+    match outputs {
+        1 => Ok(()),
+        _ => {
+            Err(Error::parameter("the number of outputs", outputs, "1 here: use `predict_outputs`"))
+        }
+    }
+}
+
+/// The methods that tell about any fitted model, from its field `base`.
+macro_rules! base_accessors {
+    () => {
+        /// The index over the training rows, after scaling.
+        pub fn index(&self) -> &knn_index::Index<F> {
+            &self.base.index
+        }
+
+        /// The training row that each row of the index is, if some of weight 0 were dropped.
+        pub fn training_rows(&self) -> Option<&[u32]> {
+            self.base.training_rows.as_deref()
+        }
+
+        /// The scaling that it learned, if it has any.
+        pub fn scaler(&self) -> Option<&$crate::Scaler> {
+            self.base.scaler.as_ref()
+        }
+
+        /// How it weighs neighbours.
+        pub fn weights(&self) -> &$crate::Weights {
+            &self.base.weights
+        }
+
+        /// The names of the columns, if it was given any.
+        pub fn feature_names(&self) -> Option<&[String]> {
+            self.base.feature_names.as_deref()
+        }
+    };
+}
+pub(crate) use base_accessors;

@@ -1,0 +1,167 @@
+//! A classifier's own options, and fitting one.
+
+use std::collections::BTreeSet;
+
+use knn_metrics::{Error, Float, IntoPoints, Result};
+use knn_search::internal::Array;
+
+use crate::base::Base;
+use crate::classifier::Voters;
+use crate::params::Options;
+use crate::weights::check_factor;
+use crate::{Classifier, Extent, Params, Radius, TieBreak};
+
+/// The options that only a [`Classifier`] has. Set them through [`Params`].
+#[derive(Clone, Debug)]
+pub struct Classification<L> {
+    pub(crate) tie_break: TieBreak,
+    pub(crate) class_weights: ClassWeights<L>,
+    fallback: Option<L>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum ClassWeights<L> {
+    Equal,
+    Balanced,
+    Given(Vec<(L, f64)>),
+}
+
+impl<F: Float, L: Ord + Clone> Classifier<F, L> {
+    /// The default options, to change and then fit.
+    pub fn params() -> Params<F, Classification<L>> {
+        let (tie_break, class_weights) = (TieBreak::default(), ClassWeights::Equal);
+        Params::new(Classification { tie_break, class_weights, fallback: None })
+    }
+}
+
+impl<F: Float, L> Params<F, Classification<L>, Radius> {
+    /// The label to predict where no training row is within the radius, in place of `None`.
+    pub fn fallback(mut self, label: L) -> Self {
+        self.task.fallback = Some(label);
+        self
+    }
+}
+
+impl<F: Float, L: Ord + Clone, E: Extent> Params<F, Classification<L>, E> {
+    /// Which class wins a tied vote. By default it is the one with the nearest member.
+    pub fn tie_break(mut self, tie_break: TieBreak) -> Self {
+        self.task.tie_break = tie_break;
+        self
+    }
+
+    /// A factor above 0 on the votes of each of these classes. The others have 1.
+    pub fn class_weights(mut self, weights: impl IntoIterator<Item = (L, f64)>) -> Self {
+        self.task.class_weights = ClassWeights::Given(weights.into_iter().collect());
+        self
+    }
+
+    /// Weighs each class so that all have the same total, which keeps a rare one from being outvoted.
+    pub fn balanced(mut self) -> Self {
+        self.task.class_weights = ClassWeights::Balanced;
+        self
+    }
+
+    /// Fits a classifier to a copy of `points`, with one label for each.
+    pub fn fit<'a>(
+        &self,
+        points: impl IntoPoints<'a, F>,
+        labels: &[L],
+    ) -> Result<Classifier<F, L, E>> {
+        self.fit_outputs(points, &[labels])
+    }
+
+    /// Fits a classifier that predicts several labels from one search. Each of `outputs` has a label
+    /// for each point.
+    pub fn fit_outputs<'a>(
+        &self,
+        points: impl IntoPoints<'a, F>,
+        outputs: &[impl AsRef<[L]>],
+    ) -> Result<Classifier<F, L, E>> {
+        let points = points.into_points()?;
+        let rows = self.options.kept_rows(&points, common_length(outputs)?)?;
+        self.task.class_weights.check(outputs)?;
+        let encode = |labels: &[L]| {
+            let (classes, codes) = encode(rows.iter().map(|&row| &labels[row]));
+            let voters = self.task.voters(&self.options, &classes, codes, &rows);
+            (classes, voters)
+        };
+        let (classes, outputs) = outputs.iter().map(|labels| encode(labels.as_ref())).unzip();
+        Ok(Classifier {
+            base: Base::fit(&self.options, self.extent, &points, &rows)?,
+            extent: self.extent,
+            outputs,
+            classes,
+            fallback: self.task.fallback.clone(),
+        })
+    }
+}
+
+impl<L: Ord> Classification<L> {
+    /// The votes of the training `rows`, whose positions in `classes` are `codes`.
+    pub(crate) fn voters<F: Float>(
+        &self,
+        options: &Options<F>,
+        classes: &[L],
+        codes: Vec<u32>,
+        rows: &[usize],
+    ) -> Voters {
+        let mut class_weights = vec![1.0; classes.len()];
+        match &self.class_weights {
+            ClassWeights::Equal => {}
+            ClassWeights::Given(given) => {
+                for (label, weight) in given {
+                    classes
+                        .binary_search(label)
+                        .into_iter()
+                        .for_each(|class| class_weights[class] = *weight);
+                }
+            }
+            ClassWeights::Balanced => {
+                let mut totals = vec![0.0; classes.len()];
+                for (&class, &row) in codes.iter().zip(rows) {
+                    totals[class as usize] += options.sample_weight(row);
+                }
+                let present = totals.iter().filter(|&&total| total > 0.0).count();
+                let even = totals.iter().sum::<f64>() / present as f64;
+                let pairs = class_weights.iter_mut().zip(totals).filter(|(_, total)| *total > 0.0);
+                pairs.for_each(|(weight, total)| *weight = (even / total).clamp(1e-100, 1e100));
+            }
+        }
+        Voters { class_of_row: Array::new(codes), class_weights, tie_break: self.tie_break }
+    }
+}
+
+impl<L: Ord> ClassWeights<L> {
+    pub(crate) fn check(&self, outputs: &[impl AsRef<[L]>]) -> Result<()> {
+        let Self::Given(given) = self else { return Ok(()) };
+        let labels: BTreeSet<_> = outputs.iter().flat_map(AsRef::as_ref).collect();
+        for (position, (label, weight)) in given.iter().enumerate() {
+            check_factor("a class weight", *weight)?;
+            if !labels.contains(label) {
+                let value = format_args!("for no training label (it is number {position}, from 0)");
+                return Err(Error::parameter("a class weight", value, "for one of the classes"));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The distinct `labels` in order, and the position of each label among them.
+pub(crate) fn encode<'a, L: Ord + Clone + 'a>(
+    labels: impl Iterator<Item = &'a L> + Clone,
+) -> (Vec<L>, Vec<u32>) {
+    // Inserting one by one is quick for few classes, where collecting would sort every label.
+    let mut distinct = BTreeSet::new();
+    distinct.extend(labels.clone());
+    let classes: Vec<L> = distinct.into_iter().cloned().collect();
+    let codes = labels.map(|label| classes.partition_point(|class| class < label) as u32).collect();
+    (classes, codes)
+}
+
+/// The length that all `outputs` have.
+pub(crate) fn common_length<T>(outputs: &[impl AsRef<[T]>]) -> Result<usize> {
+    let mut lengths = outputs.iter().map(|targets| targets.as_ref().len());
+    let first = lengths.next().ok_or(Error::parameter("the number of outputs", 0, "at least 1"))?;
+    lengths.try_for_each(|len| Error::check_length("targets in each output", first, len))?;
+    Ok(first)
+}

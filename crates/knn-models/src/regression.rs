@@ -1,0 +1,79 @@
+//! A regressor's own options, and fitting one.
+
+use knn_metrics::{Error, Float, IntoPoints, Result};
+use knn_search::internal::Array;
+
+use crate::base::Base;
+use crate::classification::common_length;
+use crate::scores::check_targets;
+use crate::{Average, Extent, Params, Radius, Regressor};
+
+/// The options that only a [`Regressor`] has. Set them through [`Params`].
+#[derive(Clone, Debug)]
+pub struct Regression {
+    pub(crate) average: Average,
+    fallback: Option<f64>,
+}
+
+impl<F: Float> Regressor<F> {
+    /// The default options, to change and then fit.
+    pub fn params() -> Params<F, Regression> {
+        Params::new(Regression { average: Average::Mean, fallback: None })
+    }
+}
+
+impl<F: Float> Params<F, Regression, Radius> {
+    /// The finite value to predict where no training row is within the radius, in place of `None`.
+    pub fn fallback(mut self, value: f64) -> Self {
+        self.task.fallback = Some(value);
+        self
+    }
+}
+
+impl<F: Float, E: Extent> Params<F, Regression, E> {
+    /// How to combine the neighbours' targets. The default is their mean.
+    pub fn average(mut self, average: Average) -> Self {
+        self.task.average = average;
+        self
+    }
+
+    /// Fits a regressor to a copy of `points`, with one finite target for each.
+    pub fn fit<'a>(
+        &self,
+        points: impl IntoPoints<'a, F>,
+        targets: &[f64],
+    ) -> Result<Regressor<F, E>> {
+        self.fit_outputs(points, &[targets])
+    }
+
+    /// Fits a regressor that predicts several values from one search. Each of `outputs` has a target
+    /// for each point.
+    pub fn fit_outputs<'a>(
+        &self,
+        points: impl IntoPoints<'a, F>,
+        outputs: &[impl AsRef<[f64]>],
+    ) -> Result<Regressor<F, E>> {
+        let Regression { average, fallback } = self.task;
+        check_fallback(fallback)?;
+        outputs.iter().try_for_each(|targets| check_targets(targets.as_ref()))?;
+        let points = points.into_points()?;
+        let rows = self.options.kept_rows(&points, common_length(outputs)?)?;
+        let mut targets = Vec::with_capacity(rows.len() * outputs.len());
+        rows.iter().for_each(|&row| targets.extend(outputs.iter().map(|all| all.as_ref()[row])));
+        Ok(Regressor {
+            base: Base::fit(&self.options, self.extent, &points, &rows)?,
+            extent: self.extent,
+            targets: Array::new(targets),
+            outputs: outputs.len(),
+            average,
+            fallback,
+        })
+    }
+}
+
+pub(crate) fn check_fallback(fallback: Option<f64>) -> Result<()> {
+    match fallback {
+        Some(value) if !value.is_finite() => Err(Error::parameter("the fallback", value, "finite")),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,48 @@
+//! A regressor in a file.
+
+use knn_file::internal::{Reader, Writer};
+use knn_file::{Kind, Save};
+use knn_index::Search;
+use knn_metrics::{Error, Float, Result};
+use knn_search::internal::Array;
+
+use super::loadable;
+use crate::base::Base;
+use crate::regression::check_fallback;
+use crate::scores::check_targets;
+use crate::{Average, Extent, Regressor, Weights};
+
+fn kind<E: Extent>() -> Kind {
+    if E::IS_RADIUS { Kind::RadiusRegressor } else { Kind::Regressor }
+}
+
+impl<F: Float, E: Extent> Save for Regressor<F, E> {
+    fn describe<'a>(&'a self, file: &mut Writer<'a>) -> Result<()> {
+        self.base.describe(self.extent, file)?;
+        file.kind(kind::<E>());
+        file.record("outputs", self.outputs);
+        file.record("median", self.average == Average::Median);
+        file.optional("fallback", self.fallback);
+        file.array("targets", &self.targets);
+        Ok(())
+    }
+}
+
+impl<F: Float, E: Extent> Regressor<F, E> {
+    fn restore_with(file: &mut Reader, weights: Option<Weights>) -> Result<Self> {
+        file.expect_kind(kind::<E>())?;
+        let (base, extent) = Base::<F>::restore(file, weights)?;
+        let (outputs, fallback) = (file.record("outputs")?, file.optional("fallback")?);
+        Error::check_sound(outputs > 0, "it has no outputs")?;
+        check_fallback(fallback)?;
+        let targets = Array::new(file.table("targets", base.index.len(), outputs)?);
+        check_targets(&targets)?;
+        let average = if file.record("median")? { Average::Median } else { Average::Mean };
+        Ok(Self { base, extent, targets, outputs, average, fallback })
+    }
+}
+
+loadable!([F: Float, E: Extent] Regressor<F, E>);
+
+#[cfg(feature = "serde")]
+knn_file::serde_as_file!([F: Float, E] Regressor<F, E>);

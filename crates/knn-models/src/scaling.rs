@@ -1,0 +1,180 @@
+//! Putting columns on comparable scales.
+
+use std::fmt;
+
+use knn_metrics::internal::check_finite;
+use knn_metrics::{Error, Float, IntoPoints, Points, Result};
+use knn_search::internal::{TASK_VALUES, zeroed_vec};
+use rayon::prelude::*;
+
+/// A way to put columns on comparable scales. A column with no spread is only moved.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Scaling {
+    /// Leaves them as they are.
+    #[default]
+    None,
+    /// To mean 0 and standard deviation 1.
+    Standard,
+    /// To the range from 0 to 1.
+    MinMax,
+    /// To median 0 and interquartile range 1, which outliers do not disturb.
+    Robust,
+}
+
+impl Scaling {
+    /// Every one.
+    pub const ALL: [Self; 4] = [Self::None, Self::Standard, Self::MinMax, Self::Robust];
+}
+
+impl fmt::Display for Scaling {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(["none", "standard", "minmax", "robust"][*self as usize])
+    }
+}
+
+/// A fitted [`Scaling`], which takes each value to `(value − centre) / scale`.
+///
+/// A model fits its own, through [`Params::scaling`](crate::Params::scaling).
+///
+/// ```
+/// use knn_models::{Scaler, Scaling};
+///
+/// let scaler = Scaler::fit(&[[20.0, 10_000.0], [60.0, 90_000.0]], Scaling::MinMax)?;
+/// assert_eq!(scaler.transform(&[[30.0, 50_000.0]])?.values(), [0.25, 0.5]);
+/// # Ok::<(), knn_models::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct Scaler {
+    pub(crate) scaling: Scaling,
+    pub(crate) centres: Vec<f64>,
+    pub(crate) scales: Vec<f64>,
+}
+
+impl Scaler {
+    /// Learns each column's centre and scale from `points`.
+    pub fn fit<'a, F: Float>(points: impl IntoPoints<'a, F>, scaling: Scaling) -> Result<Self> {
+        let points = points.into_points()?;
+        // Half the range of an f64 leaves room for the difference between any two values.
+        let limit = F::from_f64(F::MAX.to_f64().min(f64::MAX / 2.0));
+        knn_metrics::internal::largest_magnitude(points.values(), points.dimension(), 0, limit)?;
+        if points.is_empty() {
+            return Err(Error::NoPoints);
+        }
+        let (centres, mut scales) = match scaling {
+            Scaling::None => (vec![0.0; points.dimension()], vec![1.0; points.dimension()]),
+            Scaling::Standard => means_and_deviations(&points),
+            Scaling::MinMax => lows_and_ranges(&points),
+            Scaling::Robust => medians_and_spreads(&points),
+        };
+        scales.iter_mut().filter(|scale| **scale == 0.0).for_each(|scale| *scale = 1.0);
+        Ok(Self { scaling, centres, scales })
+    }
+
+    /// Leaves `columns` as they are, such as those that indicate a category.
+    pub fn except(mut self, columns: &[usize]) -> Result<Self> {
+        for &column in columns {
+            if column >= self.scales.len() {
+                return Err(Error::parameter("an unscaled column", column, "one of the columns"));
+            }
+            (self.centres[column], self.scales[column]) = (0.0, 1.0);
+        }
+        Ok(self)
+    }
+
+    /// Which scaling it is.
+    pub fn scaling(&self) -> Scaling {
+        self.scaling
+    }
+
+    /// What is subtracted from each column.
+    pub fn centres(&self) -> &[f64] {
+        &self.centres
+    }
+
+    /// What each column is then divided by.
+    pub fn scales(&self) -> &[f64] {
+        &self.scales
+    }
+
+    /// A scaled copy of `points`.
+    pub fn transform<'a, F: Float>(
+        &self,
+        points: impl IntoPoints<'a, F>,
+    ) -> Result<Points<'static, F>> {
+        let (points, columns) = (points.into_points()?, self.scales.len());
+        if !points.is_empty() {
+            Error::check_width(columns, points.dimension())?;
+        }
+        let mut scaled = zeroed_vec(points.len(), columns)?;
+        let task = TASK_VALUES.next_multiple_of(columns);
+        let scale = |(out, values): (&mut [F], &[F])| {
+            for (out, row) in out.chunks_exact_mut(columns).zip(values.chunks_exact(columns)) {
+                let terms = row.iter().zip(&self.centres).zip(&self.scales);
+                for (out, ((value, centre), scale)) in out.iter_mut().zip(terms) {
+                    *out = F::from_f64((value.to_f64() - centre) / scale);
+                }
+            }
+            check_finite(out, columns, 0).is_ok()
+        };
+        if scaled.par_chunks_mut(task).zip(points.values().par_chunks(task)).all(scale) {
+            return Points::from_vec(scaled, columns);
+        }
+        // The error gives the value that the user passed.
+        check_finite(points.values(), columns, 0)?;
+        scale((&mut scaled, points.values()));
+        let at = scaled.iter().take_while(|value| value.to_f64().is_finite()).count();
+        let value = points.values()[at].to_f64();
+        Err(Error::TooLarge { row: at / columns, column: at % columns, value })
+    }
+}
+
+/// Folds each column of `points`, row by row. `step` is told the column.
+fn fold_columns<F: Float>(
+    points: &Points<F>,
+    start: f64,
+    step: impl Fn(f64, f64, usize) -> f64,
+) -> Vec<f64> {
+    let mut folded = vec![start; points.dimension()];
+    for row in points.rows() {
+        for (column, (folded, value)) in folded.iter_mut().zip(row).enumerate() {
+            *folded = step(*folded, value.to_f64(), column);
+        }
+    }
+    folded
+}
+
+fn lows_and_ranges<F: Float>(points: &Points<F>) -> (Vec<f64>, Vec<f64>) {
+    let lows = fold_columns(points, f64::MAX, |low, x, _| if x < low { x } else { low });
+    let highs = fold_columns(points, f64::MIN, |high, x, _| if x > high { x } else { high });
+    let ranges = highs.iter().zip(&lows).map(|(high, low)| high - low).collect();
+    (lows, ranges)
+}
+
+fn means_and_deviations<F: Float>(points: &Points<F>) -> (Vec<f64>, Vec<f64>) {
+    // Working within each column's range keeps the sums finite, and a constant column exact.
+    let (lows, ranges) = lows_and_ranges(points);
+    let units: Vec<_> = ranges.iter().map(|range| range.max(f64::MIN_POSITIVE).recip()).collect();
+    let (rows, columns) = (points.len() as f64, 0..points.dimension());
+    let sums = fold_columns(points, 0.0, |sum, x, i| sum + (x - lows[i]) * units[i]);
+    let means: Vec<_> = columns.clone().map(|i| lows[i] + sums[i] / rows / units[i]).collect();
+    let squares = fold_columns(points, 0.0, |sum, x, i| sum + ((x - means[i]) * units[i]).powi(2));
+    (means, columns.map(|i| (squares[i] / rows).sqrt() / units[i]).collect())
+}
+
+fn medians_and_spreads<F: Float>(points: &Points<F>) -> (Vec<f64>, Vec<f64>) {
+    let of_column = |column: usize| {
+        let mut values: Vec<_> = points.rows().map(|row| row[column].to_f64()).collect();
+        let [low, median, high] = [0.25, 0.5, 0.75].map(|share| quantile(&mut values, share));
+        (median, high - low)
+    };
+    (0..points.dimension()).into_par_iter().map(of_column).unzip()
+}
+
+/// Interpolates between the two nearest ranks, as NumPy does.
+fn quantile(values: &mut [f64], share: f64) -> f64 {
+    let rank = share * (values.len() - 1) as f64;
+    let (_, &mut below, rest) = values.select_nth_unstable_by(rank as usize, f64::total_cmp);
+    let above = rest.iter().copied().reduce(f64::min).unwrap_or(below);
+    below + (above - below) * rank.fract()
+}

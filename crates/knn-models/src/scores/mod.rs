@@ -1,0 +1,15 @@
+//! How good predictions are.
+
+mod classification;
+mod regression;
+
+use knn_metrics::{Error, Result};
+
+pub use classification::{ClassScores, Confusion, accuracy, balanced_accuracy};
+pub(crate) use regression::{Spread, check_targets};
+pub use regression::{mae, r2, rmse};
+
+fn check_pairs(truth: usize, predicted: usize) -> Result<()> {
+    Error::check_length("targets, one for each prediction", predicted, truth)?;
+    if truth == 0 { Err(Error::NoPoints) } else { Ok(()) }
+}

@@ -1,0 +1,106 @@
+//! Scores every k and every weighting on one split, from one search.
+
+use knn_index::{Algorithm, Hints, Neighbor, Request};
+use knn_metrics::{Float, Points, Result};
+
+use super::referee::Referee;
+use crate::base::Base;
+use crate::outputs::Rows;
+use crate::params::Options;
+use crate::{Nearest, Split, Weights};
+
+/// Each row's terms are kept and then summed in order, so that no score depends on the threads.
+/// This many stay in the last cache, and make batches long enough for any index.
+const TERMS_AT_ONCE: usize = 1 << 19;
+const FEWEST_ROWS_AT_ONCE: usize = 256;
+
+pub(super) struct Curve<'a, F: Float> {
+    pub(super) points: &'a Points<'a, F>,
+    /// Ascending.
+    pub(super) ks: &'a [usize],
+    pub(super) weights: &'a [Weights],
+}
+
+impl<F: Float> Curve<'_, F> {
+    pub(super) fn settings(&self) -> impl Iterator<Item = (&Weights, usize)> {
+        self.weights.iter().flat_map(|weights| self.ks.iter().map(move |&k| (weights, k)))
+    }
+
+    /// The score of each of the [`Curve::settings`].
+    pub(super) fn score(
+        &self,
+        options: &Options<F>,
+        Split { train, test }: &Split,
+        leaves_one_out: bool,
+        referee: impl Referee,
+    ) -> Result<Vec<f64>> {
+        let (largest, width) = (self.ks[self.ks.len() - 1], self.ks.len() * self.weights.len());
+        let mut options = options.clone();
+        if let Algorithm::Auto(_) = options.algorithm {
+            options.algorithm = Hints { queries: Some(test.len()), ..Hints::default() }.into();
+        }
+        let base = &Base::fit(&options, Nearest(largest), self.points, train)?;
+
+        let at_once = (TERMS_AT_ONCE / width).max(FEWEST_ROWS_AT_ONCE).min(test.len());
+        let (mut sums, mut terms) =
+            (vec![0.0; width], knn_search::internal::zeroed_vec(at_once, width)?);
+        for (batch, rows) in test.chunks(at_once).enumerate() {
+            let own_row = |row| train.partition_point(|trained| trained < row) as u32;
+            let own_rows: Option<Vec<_>> =
+                leaves_one_out.then(|| rows.iter().map(own_row).collect());
+            let request = Request::nearest(largest);
+            let request =
+                own_rows.as_ref().map_or(request, |own_rows| request.leaving_out(own_rows));
+            let terms = &mut terms[..rows.len() * width];
+            let (mut referee, mut weights) = (referee.clone(), Vec::new());
+            let judge = move |query, neighbors: &[Neighbor<F>], terms: &mut [f64], _: &mut [()]| {
+                for (scheme, terms) in self.weights.iter().zip(terms.chunks_mut(self.ks.len())) {
+                    let held_out = batch * at_once + query;
+                    self.judge(
+                        base,
+                        scheme,
+                        (held_out, neighbors),
+                        (&mut referee, &mut weights),
+                        terms,
+                    )?;
+                }
+                Ok(())
+            };
+            base.search(
+                self.points.select(rows)?,
+                request,
+                (Rows(terms, width), Rows::none()),
+                judge,
+            )
+            .map_err(|error| error.renumbered(|query| rows[query]))?;
+            for terms in terms.chunks_exact(width) {
+                sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
+            }
+        }
+        Ok(sums.into_iter().map(|sum| referee.score(sum)).collect())
+    }
+
+    /// Writes one held-out row's term for each k.
+    #[inline]
+    fn judge(
+        &self,
+        base: &Base<F>,
+        scheme: &Weights,
+        (held_out, neighbors): (usize, &[Neighbor<F>]),
+        (referee, weights): (&mut impl Referee, &mut Vec<f64>),
+        terms: &mut [f64],
+    ) -> Result<()> {
+        let mut counted = 0;
+        for (&k, term) in self.ks.iter().zip(terms) {
+            if counted == 0 || !scheme.ignores_farther() {
+                let weighed = if scheme.ignores_farther() { neighbors } else { &neighbors[..k] };
+                base.weigh(scheme, weighed, weights)?;
+                referee.clear();
+                counted = 0;
+            }
+            referee.add(&neighbors[counted..k], &weights[counted..k]);
+            (*term, counted) = (referee.term(held_out), k);
+        }
+        Ok(())
+    }
+}

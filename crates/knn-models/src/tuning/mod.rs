@@ -1,0 +1,212 @@
+//! Choosing k, the weights, the scaling and the metric by cross-validation.
+
+mod choice;
+mod curve;
+mod referee;
+mod validation;
+
+use std::sync::Arc;
+
+use knn_metrics::{Error, Float, IntoPoints, Metric, Points, Result};
+
+use crate::classification::encode;
+use crate::scores::check_targets;
+use crate::{Classification, Folds, Nearest, Params, Regression, Scaling, Weights};
+pub use choice::{Choice, Trial};
+use curve::Curve;
+use referee::{LabelReferee, Referee, ValueReferee};
+use validation::Rounds;
+pub use validation::Validation;
+
+/// By default every k up to this is tried. Beyond it, a curve seldom still rises by much.
+const USUAL_LARGEST_K: usize = 30;
+
+/// An accuracy over this many rows is within about 0.003, and the gap between two far closer.
+const USUAL_MOST_ROWS: usize = 20_000;
+
+/// A search for the best options. It comes from [`Params::tune`].
+///
+/// One search at the largest k scores every smaller k and every weighting, exactly as refitting
+/// would. Only another scaling or metric costs another search.
+///
+/// ```
+/// use knn_models::{Regressor, Weights};
+///
+/// let points: Vec<_> = (0..40).map(|x| [f64::from(x)]).collect();
+/// let targets: Vec<_> = points.iter().map(|[x]| 3.0 * x).collect();
+/// let tuning = Regressor::params().tune().ks(1..=10).weights([Weights::Uniform, Weights::Distance]);
+/// let choice = tuning.run(&points, &targets)?;
+/// assert_eq!((choice.best.k, choice.trials.len()), (2, 20));
+/// let model = choice.params.fit(&points, &targets)?;
+/// # Ok::<(), knn_models::Error>(())
+/// ```
+#[derive(Clone)]
+#[must_use]
+pub struct Tuning<F: Float, Task> {
+    params: Params<F, Task>,
+    ks: Option<Vec<usize>>,
+    weights: Vec<Weights>,
+    scalings: Vec<Scaling>,
+    metrics: Vec<Arc<dyn Metric<F>>>,
+    validation: Validation,
+    seed: u32,
+    most_rows: usize,
+    balanced: bool,
+}
+
+impl<F: Float, Task> Params<F, Task> {
+    /// Starts a search for the best options. Those that it is not given choices for stay as here.
+    pub fn tune(self) -> Tuning<F, Task> {
+        Tuning {
+            ks: None,
+            weights: vec![self.options.weights.clone()],
+            scalings: vec![self.options.scaling],
+            metrics: vec![self.options.metric.clone()],
+            validation: Validation::LeaveOneOut,
+            seed: 0,
+            most_rows: USUAL_MOST_ROWS,
+            balanced: false,
+            params: self,
+        }
+    }
+}
+
+impl<F: Float, Task: Clone> Tuning<F, Task> {
+    /// The values of k to try. By default they are 1 to 30, or as many as the rows allow.
+    pub fn ks(self, ks: impl IntoIterator<Item = usize>) -> Self {
+        let ks = std::collections::BTreeSet::from_iter(ks);
+        Self { ks: Some(ks.into_iter().collect()), ..self }
+    }
+
+    /// The weightings to try.
+    pub fn weights(self, weights: impl IntoIterator<Item = Weights>) -> Self {
+        Self { weights: weights.into_iter().collect(), ..self }
+    }
+
+    /// The scalings to try. Each is learned from the training part of each split, or once for
+    /// leave-one-out.
+    pub fn scalings(self, scalings: impl IntoIterator<Item = Scaling>) -> Self {
+        Self { scalings: scalings.into_iter().collect(), ..self }
+    }
+
+    /// The metrics to try.
+    pub fn metrics(self, metrics: impl IntoIterator<Item = Arc<dyn Metric<F>>>) -> Self {
+        Self { metrics: metrics.into_iter().collect(), ..self }
+    }
+
+    /// Which rows to hold out. The default is each in turn.
+    pub fn validation(self, validation: Validation) -> Self {
+        Self { validation, ..self }
+    }
+
+    /// Seeds the folds and the sample. The default is 0.
+    pub fn seed(self, seed: u32) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// The most rows to score, by default 20,000. Of more, a seeded sample is scored, though every
+    /// row can still be a neighbour. [`Choice::rows_scored`] says how many were.
+    pub fn most_rows(self, most_rows: usize) -> Self {
+        Self { most_rows, ..self }
+    }
+
+    /// Scores every trial. `referee` takes a split's training and test rows.
+    fn choose<R: Referee>(
+        &self,
+        points: &Points<F>,
+        rounds: Rounds,
+        referee: impl Fn(&[usize], &[usize]) -> R,
+    ) -> Result<Choice<F, Task>> {
+        let room = rounds.most_neighbors();
+        let ks = self.ks.clone().unwrap_or_else(|| (1..=room.clamp(1, USUAL_LARGEST_K)).collect());
+        ks.iter().try_for_each(|&k| Error::check_k(k, room))?;
+        self.weights.iter().try_for_each(Weights::check)?;
+        let mut trials = Vec::new();
+        let curve = Curve { points, ks: &ks, weights: &self.weights };
+        if !ks.is_empty() && !self.weights.is_empty() {
+            for (position, metric) in self.metrics.iter().enumerate() {
+                for &scaling in &self.scalings {
+                    let options =
+                        self.params.clone().metric(metric.clone()).scaling(scaling).options;
+                    let by_split = rounds.splits.iter().map(|split| {
+                        curve.score(
+                            &options,
+                            split,
+                            rounds.leaves_one_out,
+                            referee(&split.train, &split.test),
+                        )
+                    });
+                    let by_split = by_split.collect::<Result<Vec<_>>>()?;
+                    trials.extend(curve.settings().enumerate().map(|(i, (weights, k))| {
+                        Trial::new(
+                            k,
+                            weights,
+                            scaling,
+                            position,
+                            by_split.iter().map(|scores| scores[i]).collect(),
+                        )
+                    }));
+                }
+            }
+        }
+        let best =
+            trials.iter().reduce(|best, next| if next.score > best.score { next } else { best });
+        let best = best
+            .ok_or(Error::parameter("a list of choices", "empty", "at least one long"))?
+            .clone();
+        let mut params = self.params.clone().weights(best.weights.clone()).scaling(best.scaling);
+        (params.extent, params.options.metric) =
+            (Nearest(best.k), self.metrics[best.metric].clone());
+        Ok(Choice { params, best, trials, rows_scored: rounds.rows_scored, rows: rounds.rows })
+    }
+}
+
+impl<F: Float, L: Ord + Clone> Tuning<F, Classification<L>> {
+    /// Scores by [`balanced_accuracy`](crate::balanced_accuracy) in place of accuracy.
+    pub fn by_balanced_accuracy(self) -> Self {
+        Self { balanced: true, ..self }
+    }
+
+    /// Scores each combination by its accuracy.
+    pub fn run<'a>(
+        &self,
+        points: impl IntoPoints<'a, F>,
+        labels: &[L],
+    ) -> Result<Choice<F, Classification<L>>> {
+        let (points, Params { options, task, .. }) = (points.into_points()?, &self.params);
+        let kept = options.kept_rows(&points, labels.len())?;
+        task.class_weights.check(&[labels])?;
+        let (classes, codes) = encode(labels.iter());
+        let codes_of = |rows: &[usize]| rows.iter().map(|&row| codes[row]).collect::<Vec<_>>();
+        let folds = |count| Folds::stratified(&codes_of(&kept), count, self.seed);
+        let rounds =
+            self.validation.rounds(&kept, points.len(), folds, self.most_rows, self.seed)?;
+        self.choose(&points, rounds, |train, test| {
+            LabelReferee::new(
+                task.voters(options, &classes, codes_of(train), train),
+                codes_of(test),
+                self.balanced,
+            )
+        })
+    }
+}
+
+impl<F: Float> Tuning<F, Regression> {
+    /// Scores each combination by its R².
+    pub fn run<'a>(
+        &self,
+        points: impl IntoPoints<'a, F>,
+        targets: &[f64],
+    ) -> Result<Choice<F, Regression>> {
+        check_targets(targets)?;
+        let points = points.into_points()?;
+        let kept = self.params.options.kept_rows(&points, targets.len())?;
+        let targets_of = |rows: &[usize]| rows.iter().map(|&row| targets[row]).collect();
+        let folds = |count| Folds::shuffled(kept.len(), count, self.seed);
+        let rounds =
+            self.validation.rounds(&kept, points.len(), folds, self.most_rows, self.seed)?;
+        self.choose(&points, rounds, |train, test| {
+            ValueReferee::new(self.params.task.average, targets_of(train), targets_of(test))
+        })
+    }
+}

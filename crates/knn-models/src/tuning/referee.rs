@@ -1,0 +1,107 @@
+//! Judges the predictions of one split as its neighbours are added.
+
+use std::sync::Arc;
+
+use knn_index::Neighbor;
+
+use crate::Average;
+use crate::average::Averager;
+use crate::classifier::Voters;
+use crate::scores::Spread;
+use crate::tally::Tally;
+
+/// Every score is a function of the sum of one term for each held-out row.
+pub(super) trait Referee: Clone + Send {
+    /// Starts a new prediction.
+    fn clear(&mut self);
+
+    /// Adds the next nearest neighbours, whose rows are places among the training rows.
+    fn add<F>(&mut self, neighbors: &[Neighbor<F>], weights: &[f64]);
+
+    /// The term of the prediction so far, for the row at this place among those held out.
+    fn term(&mut self, held_out: usize) -> f64;
+
+    fn score(&self, sum: f64) -> f64;
+}
+
+#[derive(Clone)]
+pub(super) struct LabelReferee {
+    voters: Arc<Voters>,
+    truth: Arc<[u32]>,
+    /// By class, what a right prediction is worth, and what all would be.
+    worth: Arc<[f64]>,
+    full_marks: f64,
+    tally: Tally,
+}
+
+impl LabelReferee {
+    pub(super) fn new(voters: Voters, truth: Vec<u32>, balanced: bool) -> Self {
+        let mut counts = vec![0_usize; voters.class_weights.len()];
+        truth.iter().for_each(|&class| counts[class as usize] += 1);
+        let worth = counts.iter().map(|&count| if balanced { (count as f64).recip() } else { 1.0 });
+        let full_marks =
+            if balanced { counts.iter().filter(|&&count| count > 0).count() } else { truth.len() };
+        let (tally, worth, full_marks) = (voters.tally(), worth.collect(), full_marks as f64);
+        Self { voters: Arc::new(voters), truth: truth.into(), worth, full_marks, tally }
+    }
+}
+
+impl Referee for LabelReferee {
+    #[inline]
+    fn clear(&mut self) {
+        self.tally.clear();
+    }
+
+    #[inline]
+    fn add<F>(&mut self, neighbors: &[Neighbor<F>], weights: &[f64]) {
+        self.voters.vote(neighbors, weights, &mut self.tally);
+    }
+
+    #[inline]
+    fn term(&mut self, held_out: usize) -> f64 {
+        let truth = self.truth[held_out];
+        f64::from(self.tally.winner() == Some(truth)) * self.worth[truth as usize]
+    }
+
+    fn score(&self, sum: f64) -> f64 {
+        sum / self.full_marks
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct ValueReferee {
+    targets: Arc<[f64]>,
+    truth: Arc<[f64]>,
+    spread: Spread,
+    averager: Averager,
+}
+
+impl ValueReferee {
+    pub(super) fn new(average: Average, targets: Arc<[f64]>, truth: Arc<[f64]>) -> Self {
+        Self { spread: Spread::of(&truth), targets, truth, averager: Averager::new(average) }
+    }
+}
+
+impl Referee for ValueReferee {
+    #[inline]
+    fn clear(&mut self) {
+        self.averager.clear();
+    }
+
+    #[inline]
+    fn add<F>(&mut self, neighbors: &[Neighbor<F>], weights: &[f64]) {
+        let targets = neighbors.iter().map(|neighbor| self.targets[neighbor.row as usize]);
+        self.averager.add(targets.zip(weights.iter().copied()));
+    }
+
+    #[inline]
+    fn term(&mut self, held_out: usize) -> f64 {
+        self.averager
+            .value()
+            .map_or(f64::INFINITY, |guess| self.spread.missed(self.truth[held_out], guess))
+    }
+
+    fn score(&self, sum: f64) -> f64 {
+        self.spread.r2(sum)
+    }
+}

@@ -1,0 +1,123 @@
+//! Turns what an engine finds into what was asked for.
+//!
+//! An engine knows nothing of rows outside the space or rows to leave out, and it keeps the points
+//! that are within rounding of a radius.
+
+use knn_metrics::{Error, Float, Result};
+
+use crate::batch::USUAL_WITHIN;
+use crate::internal::{Allowed, Engine, Receiver, Store};
+use crate::{Neighbor, Request};
+
+/// A request that has been checked against an index.
+pub(crate) struct Plan<'a, F> {
+    pub(crate) request: Request<'a, F>,
+    /// The most neighbours to find, with one over for a row that is to be left out.
+    pub(crate) engine_k: usize,
+    pub(crate) allowed: Option<Allowed<'a>>,
+    /// Whether the engine's answers need no change.
+    is_plain: bool,
+}
+
+impl<'a, F: Float> Plan<'a, F> {
+    pub(crate) fn new(
+        engine: &dyn Engine<F>,
+        request: Request<'a, F>,
+        queries: usize,
+    ) -> Result<Self> {
+        let store = engine.store();
+        request.check(queries, store.total_rows())?;
+        let k = request.k.unwrap_or(usize::MAX).min(store.total_rows());
+        let offered = queries.saturating_mul(engine.points_offered());
+        Ok(Self {
+            request,
+            engine_k: k + usize::from(request.left_out.is_some()),
+            allowed: request.filter.map(|filter| Allowed::new(filter, store, offered)),
+            is_plain: request.radii.is_none()
+                && request.left_out.is_none()
+                && store.outside_rows().is_empty(),
+        })
+    }
+
+    /// About how many neighbours a query has.
+    pub(crate) fn usual_k(&self) -> usize {
+        if self.request.radii.is_some() { self.engine_k.min(USUAL_WITHIN) } else { self.engine_k }
+    }
+}
+
+/// Stands between an engine and the receiver of one part.
+pub(crate) struct Answers<'a, F: Float> {
+    pub(crate) store: &'a Store<F>,
+    pub(crate) plan: &'a Plan<'a, F>,
+    /// The number in the batch of the part's first query.
+    pub(crate) first: usize,
+    /// The number in the part of each of the engine's queries, unless they are the same.
+    pub(crate) inside: &'a [u32],
+    pub(crate) receiver: &'a mut dyn Receiver<F>,
+    pub(crate) damaged: bool,
+}
+
+impl<F: Float> Answers<'_, F> {
+    /// Answers a query that is outside the space. `found` is scratch.
+    pub(crate) fn receive_outside(&mut self, query: usize, found: &mut Vec<Neighbor<F>>) {
+        found.clear();
+        self.complete(query, found, 0..self.store.total_rows() as u32);
+        self.deliver(query, found);
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        if self.damaged { Err(impossible_answer()) } else { Ok(()) }
+    }
+
+    /// `at_one` are the rows, ascending, that the engine cannot see. They are at distance 1.
+    fn complete(
+        &self,
+        query: usize,
+        found: &mut Vec<Neighbor<F>>,
+        at_one: impl ExactSizeIterator<Item = u32>,
+    ) {
+        let (request, k) = (&self.plan.request, self.plan.engine_k);
+        let radius = request.radius(self.first + query);
+        while found.pop_if(|last| last.distance > radius).is_some() {}
+        let has_room = found.get(k - 1).is_none_or(|last| last.distance >= F::ONE);
+        if at_one.len() > 0 && radius >= F::ONE && has_room {
+            let points = self.store.total_rows();
+            let allowed =
+                at_one.filter(|&row| request.filter.is_none_or(|f| f.allows(row, points)));
+            found.extend(allowed.take(k).map(|row| Neighbor { row, distance: F::ONE }));
+            found.sort_unstable_by_key(Neighbor::sort_key);
+        }
+        if let Some(row) = request.left_out(self.first + query) {
+            found.retain(|neighbor| neighbor.row != row);
+        }
+        found.truncate(request.k.unwrap_or(usize::MAX));
+    }
+
+    #[inline(always)]
+    fn deliver(&mut self, query: usize, found: &mut Vec<Neighbor<F>>) {
+        if self.store.could_answer(found, self.plan.request.even_length()) {
+            self.receiver.receive(query, found);
+        } else {
+            self.damaged = true;
+        }
+    }
+}
+
+impl<F: Float> Receiver<F> for Answers<'_, F> {
+    fn receive(&mut self, query: usize, found: &mut Vec<Neighbor<F>>) {
+        let query = self.inside.get(query).map_or(query, |&query| query as usize);
+        if !self.plan.is_plain {
+            self.complete(query, found, self.store.outside_rows().iter().copied());
+        }
+        self.deliver(query, found);
+    }
+
+    fn prefetch(&self, query: usize) {
+        self.receiver.prefetch(query);
+    }
+}
+
+#[cold]
+pub(crate) fn impossible_answer() -> Error {
+    Error::damaged("a search of it gave too few neighbours, or a row that it does not have")
+}

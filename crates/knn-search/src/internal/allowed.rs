@@ -1,0 +1,40 @@
+//! A request's filter, as an engine applies it: to a run of slots at a time.
+
+use knn_metrics::Float;
+use knn_metrics::internal::{LANES, set_bits};
+use rayon::prelude::*;
+
+use super::collector::RUN;
+use super::{Store, TASK_VALUES};
+use crate::request::Filter;
+
+pub struct Allowed<'a> {
+    filter: Filter<'a>,
+    /// A bit for each slot, if the filter was asked about them all in advance.
+    by_block: Option<Vec<u16>>,
+}
+
+impl<'a> Allowed<'a> {
+    /// For searches that will be offered about so many points in all.
+    pub(crate) fn new<F: Float>(filter: Filter<'a>, store: &Store<F>, offered: usize) -> Self {
+        let by_block = (offered > store.len()).then(|| {
+            let bit = |&row| u16::from(filter.allows(row, store.total_rows()));
+            let blocks = store.rows.par_chunks(LANES).with_min_len(TASK_VALUES / LANES);
+            let blocks = blocks.map(|rows| rows.iter().rfold(0, |bits, row| bits << 1 | bit(row)));
+            blocks.chain([0; RUN]).collect()
+        });
+        Self { filter, by_block }
+    }
+
+    /// Those of `wanted` that are allowed. Its bits are the slots from `first_block` on.
+    #[inline]
+    pub(crate) fn among<F: Float>(&self, store: &Store<F>, first_block: usize, wanted: u64) -> u64 {
+        if let Some(blocks) = &self.by_block {
+            let run = &blocks[first_block..][..RUN];
+            return wanted & run.iter().rfold(0, |bits, &block| bits << LANES | u64::from(block));
+        }
+        let (rows, points) = (&store.rows[first_block * LANES..], store.total_rows());
+        set_bits(wanted)
+            .fold(0, |bits, at| bits | u64::from(self.filter.allows(rows[at], points)) << at)
+    }
+}
