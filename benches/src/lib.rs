@@ -11,9 +11,11 @@ pub use grid::{DIMENSIONS, SHAPES, SIZES, Setting};
 pub use npy::user_cases;
 pub use timing::fastest;
 
-/// Runs the examples in the README and the guide. They are tested from here because this crate,
+/// Runs the examples in the README and the manual. They are tested from here because this crate,
 /// unlike the facade, is never packaged apart from them.
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/guide.md")]
+#[doc = include_str!("../../docs/models.md")]
+#[doc = include_str!("../../docs/file-format.md")]
 struct Manual;

@@ -45,7 +45,7 @@ fn a_true_metric_of_the_users_own_gets_the_ball_tree() {
 fn any_hints_are_accepted() {
     let points = Shape::Gaussian.generate::<f32>(3000, 10, 0).unwrap();
     for (k, queries) in [(0, 0), (usize::MAX, usize::MAX), (0, usize::MAX)] {
-        let hints = Hints { k: Some(k), queries: Some(queries) };
+        let hints = Hints { k: Some(k), queries: Some(queries), ..Hints::default() };
         assert_eq!(Index::with_algorithm(&points, Euclidean, hints).unwrap().len(), 3000);
     }
 }
@@ -56,4 +56,14 @@ fn algorithms_parse_from_their_names() {
         assert_eq!(algorithm.to_string().parse::<Algorithm>().unwrap(), algorithm);
     }
     assert!(refusal("octree".parse::<Algorithm>()).contains("\"octree\""));
+}
+
+#[test]
+fn a_radius_counts_as_the_neighbors_that_it_holds() {
+    let points = Shape::Gaussian.generate::<f32>(20_000, 8, 0).unwrap();
+    let chosen = |radius| {
+        let hints = Hints { radius: Some(radius), queries: Some(20_000), k: None };
+        Index::with_algorithm(&points, Euclidean, hints).unwrap().algorithm().to_string()
+    };
+    assert_eq!([chosen(0.1), chosen(2.0)], ["kd", "brute"]);
 }

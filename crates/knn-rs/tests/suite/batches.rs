@@ -40,7 +40,7 @@ fn a_sink_of_the_wrong_size_is_refused() {
     let index = Index::new(&[[0.0]], Euclidean).unwrap();
     let mut nearest = [0; 3];
     let sink = RowSink::new(&mut nearest, 1, |found: &[Neighbor<f64>], row| row[0] = found[0].row);
-    let message = refusal(index.nearest_into(&[[0.0], [1.0]], 1, sink));
+    let message = refusal(index.find_into(&[[0.0], [1.0]], Request::nearest(1), sink));
     assert_eq!(message, "expected 2 rows in the sink, but found 3");
 }
 

@@ -20,6 +20,8 @@ fn a_reused_buffer_allocates_nothing() {
                 let mut search_all = || {
                     for query in queries.rows() {
                         assert_eq!(index.nearest_with(query, k, &mut buffer).unwrap().len(), k);
+                        let request = Request::within(0.1).filter(&|row| row % 2 == 0);
+                        index.find_with(query, request, &mut buffer).unwrap();
                     }
                 };
                 search_all();
@@ -40,7 +42,9 @@ fn a_batch_needs_a_fixed_amount_beside_its_output() {
             let mut nearest = vec![0; count];
             let sink =
                 RowSink::new(&mut nearest, 1, |found: &[Neighbor<f32>], row| row[0] = found[0].row);
-            pool.install(|| measure(|| index.nearest_into(queries, 5, sink).unwrap()).bytes_max)
+            pool.install(|| {
+                measure(|| index.find_into(queries, Request::nearest(5), sink).unwrap()).bytes_max
+            })
         };
         let (small, large) = (peak(5000), peak(100_000));
         assert!(small > 0 && large < 2 * small, "{index:?}: {small} and {large} bytes");
@@ -58,5 +62,21 @@ fn memory_bytes_is_what_an_index_holds() {
             let held = pool.install(|| measure(build)).bytes_current as usize;
             assert!(held.abs_diff(index.unwrap().memory_bytes()) < 8192, "{algorithm}: {held}");
         }
+    }
+}
+
+#[test]
+fn counting_and_dbscan_need_linear_memory_when_the_radius_takes_in_everything() {
+    const LEN: usize = 6000;
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+    let points = Shape::Uniform.generate::<f32>(LEN, 6, 0).unwrap();
+    for index in indexes(&points, Euclidean) {
+        let work = || {
+            let counts = index.count_batch(&points, Request::within(1.6)).unwrap();
+            assert!(counts.iter().sum::<usize>() > LEN * LEN * 9 / 10);
+            assert_eq!(Dbscan::new(1.6).cluster_index(&index).unwrap().count, 1);
+        };
+        let peak = pool.install(|| measure(work)).bytes_max as usize;
+        assert!(peak < 150 * LEN, "{index:?}: {peak} bytes");
     }
 }

@@ -44,7 +44,7 @@ fn the_label_has_the_highest_probability_singly_and_in_batches() {
     let labels: Vec<_> = (0..points.len()).map(|row| row % 7).collect();
     for weights in [Weights::Uniform, Weights::Distance] {
         for tie_break in [TieBreak::Nearest, TieBreak::LowestLabel] {
-            let params = Classifier::params().k(6).weights(weights).tie_break(tie_break);
+            let params = Classifier::params().k(6).weights(weights.clone()).tie_break(tie_break);
             let model = params.fit(&points, &labels).unwrap();
             let batch = model.predict_proba_batch(&queries).unwrap();
             assert_eq!(batch.labels, model.predict_batch(&queries).unwrap());
@@ -111,4 +111,51 @@ fn bad_training_data_is_refused_by_name() {
     );
     assert!(refusal(accuracy(&[1, 2], &[1])).contains("found 2"));
     assert!(refusal(r2(&[], &[])).contains("no points"));
+}
+
+#[test]
+fn with_no_neighbor_in_the_radius_there_is_no_prediction_but_the_fallback() {
+    let (points, queries) = ([[0.0], [1.0], [9.0]], [[0.4], [5.0]]);
+    for algorithm in algorithms() {
+        let params = Classifier::params().radius(1.0).algorithm(algorithm);
+        let proba = |params: &knn::Params<f64, knn::Classification<char>, knn::Radius>| {
+            let model = params.fit(&points, &['a', 'a', 'b']).unwrap();
+            let (batch, one) = (
+                model.predict_proba_batch(&queries).unwrap(),
+                model.predict_proba(&[5.0]).unwrap(),
+            );
+            assert_eq!(
+                (one.label, &one.probabilities[..]),
+                (batch.labels[1], &batch.probabilities[2..])
+            );
+            (batch.labels, batch.probabilities)
+        };
+        assert_eq!(proba(&params), (vec![Some('a'), None], vec![1.0, 0.0, 0.0, 0.0]));
+        assert_eq!(
+            proba(&params.clone().fallback('b')),
+            (vec![Some('a'), Some('b')], vec![1.0, 0.0, 0.0, 1.0])
+        );
+        assert_eq!(
+            proba(&params.fallback('?')),
+            (vec![Some('a'), Some('?')], vec![1.0, 0.0, 0.0, 0.0])
+        );
+
+        let params = Regressor::params().radius(1.0).algorithm(algorithm);
+        let model = params.fit(&points, &[2.0, 4.0, 9.0]).unwrap();
+        assert_eq!(model.predict_batch(&queries).unwrap(), [Some(3.0), None]);
+        assert_eq!(model.explain(&[5.0]).unwrap().neighbors, []);
+        let model = params.fallback(-1.0).fit(&points, &[2.0, 4.0, 9.0]).unwrap();
+        assert_eq!(model.predict(&[5.0]).unwrap(), Some(-1.0));
+    }
+}
+
+#[test]
+fn scaling_is_learned_from_the_training_part_only() {
+    // The first column tells the class. Were the held-out outlier in it to set its range, the second
+    // column would decide, and wrongly.
+    let points = [[0.0, 0.0], [1.0, 1.0], [0.0, 0.6], [1.0, 0.4], [1e6, 1.0]];
+    let split = knn::Split { train: vec![0, 1], test: vec![2, 3, 4] };
+    let params = Classifier::params().scaling(Scaling::MinMax);
+    let tuning = params.tune().ks([1]).validation(Validation::Splits(vec![split]));
+    assert_eq!(tuning.run(&points, &[0, 1, 0, 1, 1]).unwrap().best.score, 1.0);
 }

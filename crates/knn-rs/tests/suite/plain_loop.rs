@@ -10,11 +10,6 @@ use crate::support::*;
 /// Either side of each edge in the layout: a vector, and the change from narrow to wide.
 const DIMENSIONS: [usize; 14] = [1, 2, 3, 4, 5, 7, 15, 16, 17, 32, 33, 47, 101, 131];
 
-/// Set `KNN_TEST_ROUNDS` for a longer search than the usual two rounds.
-fn rounds() -> usize {
-    std::env::var("KNN_TEST_ROUNDS").map_or(2, |rounds| rounds.parse().unwrap())
-}
-
 fn agrees<F: Float>(name: MetricName) {
     for seed in 0..rounds() * DIMENSIONS.len() {
         let random = &mut random(seed as u64);

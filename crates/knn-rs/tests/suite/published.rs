@@ -18,11 +18,6 @@ fn counts(value: &Value) -> Vec<usize> {
     numbers(value).into_iter().map(|number| number as usize).collect()
 }
 
-fn assert_close(found: &[f64], expected: &[f64], tolerance: f64) {
-    assert_eq!(found.len(), expected.len());
-    assert!(found.iter().zip(expected).all(|(a, b)| (a - b).abs() <= tolerance), "{found:?}");
-}
-
 #[test]
 fn the_split_is_scikit_learns() {
     for (case, rows) in [("iris", 150), ("diabetes", 442)] {
@@ -90,5 +85,19 @@ fn ten_points() {
         let votes: Vec<_> = prediction.probabilities.iter().map(|share| share * 6.0).collect();
         assert_close(&votes, &numbers(&expected["k6_votes"]), 1e-12);
         assert_eq!(prediction.label, expected["k6_prediction"]);
+    }
+}
+
+#[test]
+fn leave_one_out_chooses_k_for_diabetes() {
+    let expected = expected("diabetes");
+    let (train, test) = datasets::diabetes_scaled().split(0.25, 0).unwrap();
+    for algorithm in algorithms() {
+        let tuning = Regressor::params().algorithm(algorithm).tune().ks(1..=50);
+        let choice = tuning.run(&train.points, &train.targets).unwrap();
+        assert_eq!(choice.best.k, expected["leave_one_out_k"]);
+        let model = choice.params.fit(&train.points, &train.targets).unwrap();
+        let r2 = model.score(&test.points, &test.targets).unwrap();
+        assert_close(&[r2], &[expected["leave_one_out_k_r2"].as_f64().unwrap()], 1e-12);
     }
 }

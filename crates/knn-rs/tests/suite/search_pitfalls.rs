@@ -256,3 +256,47 @@ fn a_metrics_failure_reaches_the_caller() {
         assert!(refusal(BallTree::new(&[[7.0]; 100], Faulty(answer))).contains(cause));
     }
 }
+
+#[test]
+fn a_radius_is_inclusive() {
+    for index in indexes(&[[3.0, 4.0]], Euclidean) {
+        assert_eq!(pairs(&index.within(&[0.0, 0.0], 5.0).unwrap()), [(0, 5.0)]);
+        assert_eq!(index.count(&[0.0, 0.0], Request::within(5.0)).unwrap(), 1);
+        assert_eq!(index.within(&[0.0, 0.0], 5.0_f64.next_down()).unwrap(), []);
+        assert_eq!(index.within(&[3.0, 4.0], 0.0).unwrap().len(), 1);
+        assert_eq!(index.within(&[1e100, 0.0], f64::INFINITY).unwrap().len(), 1);
+    }
+}
+
+#[test]
+fn a_reported_distance_as_a_radius_finds_its_neighbor() {
+    // The square of √3, rounded, is below 3.
+    for index in indexes(&[[1.0, 1.0, 1.0], [2.0, 2.0, 2.0]], Euclidean) {
+        let radius: f64 = index.nearest(&[0.0; 3], 1).unwrap()[0].distance;
+        assert!(radius * radius < 3.0);
+        assert_eq!(rows(&index.within(&[0.0; 3], radius).unwrap()), [0]);
+    }
+}
+
+#[test]
+fn a_point_is_left_out_by_its_row_and_not_by_its_place() {
+    for index in indexes(&[[0.0], [0.0], [0.0], [5.0]], Euclidean) {
+        let others = index.find_others(Request::nearest(2)).unwrap();
+        assert_eq!(others.iter().map(rows).collect::<Vec<_>>(), [[1, 2], [0, 2], [0, 1], [0, 1]]);
+        assert_eq!(rows(&index.find_others(Request::nearest(1)).unwrap()[2]), [0]);
+    }
+}
+
+#[test]
+fn a_negative_or_nan_radius_is_refused() {
+    for index in indexes(&[[0.0]], Euclidean) {
+        for radius in [-1.0, f64::NAN] {
+            let message = format!("the radius is {radius}, but must be 0 or more");
+            assert_eq!(refusal(index.within(&[0.0], radius)), message);
+            assert_eq!(
+                refusal(index.count_batch(&[[0.0]], Request::within_each(&[radius]))),
+                message
+            );
+        }
+    }
+}

@@ -8,6 +8,8 @@ use knn::{Float, IntoPoints};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
+use crate::requests::assert_requests;
+
 pub(crate) type Random = Xoshiro256PlusPlus;
 pub(crate) type Table<F> = Points<'static, F>;
 pub(crate) type AnyMetric<F> = Arc<dyn Metric<F>>;
@@ -85,6 +87,9 @@ pub(crate) fn assert_exact<F: Float>(
     let mut buffer = QueryBuffer::new();
     for algorithm in algorithms {
         let index = Index::with_algorithm(points, Arc::clone(metric), algorithm).unwrap();
+        for k in [ks[0], ks[ks.len() / 2], ks[ks.len() - 1]].into_iter().take(ks.len()) {
+            assert_requests(&index, queries, &truths, k, case);
+        }
         for &k in ks {
             let batch = index.nearest_batch(queries, k).unwrap();
             assert_eq!(batch.len(), truths.len());
@@ -222,13 +227,26 @@ pub(crate) fn random_trees(random: &mut Random) -> [Algorithm; 2] {
     let seed = random.random();
     let axis =
         pick(random, &[SplitAxis::WidestSpread, SplitAxis::Cyclic, SplitAxis::Random { seed }]);
+    let [rebalance, choose, merge, nearest_first] = [(); 4].map(|()| random.random());
+    let ball = BallTreeParams::new().leaf_size(leaf_size).max_depth(max_depth).seed(seed);
+    let ball = ball.rebalance(rebalance).choose_leaf_size(choose).merge_overlapping(merge);
     [
         KdTreeParams::new().leaf_size(leaf_size).max_depth(max_depth).axis(axis).into(),
-        BallTreeParams::new().leaf_size(leaf_size).max_depth(max_depth).seed(seed).into(),
+        ball.nearest_first(nearest_first).into(),
     ]
 }
 
 /// The message of the error that `result` must be.
 pub(crate) fn refusal<T: std::fmt::Debug>(result: knn::Result<T>) -> String {
     result.unwrap_err().to_string()
+}
+
+pub(crate) fn assert_close(found: &[f64], expected: &[f64], tolerance: f64) {
+    assert_eq!(found.len(), expected.len());
+    assert!(found.iter().zip(expected).all(|(a, b)| (a - b).abs() <= tolerance), "{found:?}");
+}
+
+/// Set `KNN_TEST_ROUNDS` for a longer search than the usual two rounds.
+pub(crate) fn rounds() -> usize {
+    std::env::var("KNN_TEST_ROUNDS").map_or(2, |rounds| rounds.parse().unwrap())
 }
