@@ -1,0 +1,52 @@
+//! The different values in some rows of a column.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+
+use crate::cells::Cell;
+use crate::spelling::name::Finder;
+use crate::{Column, Note};
+
+pub(crate) struct Categories<'a> {
+    /// Numbers by size, then text, so that the order of the rows changes nothing.
+    pub(crate) names: Vec<Cow<'a, str>>,
+    /// Each row's place in `names`, or `None` for a gap.
+    pub(crate) places: Vec<Option<u32>>,
+}
+
+impl<'a> Categories<'a> {
+    pub(crate) fn of(column: &'a Column, rows: impl Iterator<Item = usize>) -> Self {
+        // Spelling a number costs more than hashing it, so each value is spelled once.
+        let mut found = Vec::new();
+        let mut seen: HashMap<Cell<'_>, Option<u32>> = HashMap::new();
+        let mut places: Vec<_> = rows
+            .map(|row| {
+                *seen.entry(column.cells.get(row)).or_insert_with(|| {
+                    let name = column.category(row)?;
+                    let size = column.number(row).ok().flatten().unwrap_or(f64::INFINITY);
+                    found.push((size, name, found.len()));
+                    Some(found.len() as u32 - 1)
+                })
+            })
+            .collect();
+
+        found.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then_with(|| a.1.cmp(&b.1)));
+        let mut names = Vec::new();
+        let mut sorted_places = vec![0; found.len()];
+        for (_, name, place) in found {
+            if names.last() != Some(&name) {
+                names.push(name);
+            }
+            sorted_places[place] = names.len() as u32 - 1;
+        }
+        places.iter_mut().flatten().for_each(|place| *place = sorted_places[*place as usize]);
+        Self { names, places }
+    }
+}
+
+/// A note on the first two of `names` that may be one category, typed two ways.
+pub(crate) fn lookalikes(column: &str, names: &[String]) -> Option<Note> {
+    let (first, second) = Finder::new(names.iter().map(String::as_str)).lookalikes()?;
+    let (first, second) = (names[first].clone(), names[second].clone());
+    Some(Note::Lookalikes { column: column.to_owned(), first, second })
+}

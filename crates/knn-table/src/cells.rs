@@ -1,0 +1,171 @@
+//! A column's cells, at 8 bytes each and the length of any text.
+
+use std::borrow::Cow;
+use std::hash::{Hash, Hasher};
+
+use unicode_normalization::UnicodeNormalization;
+
+use crate::spelling::number::{self, Marks};
+use crate::{Problem, limits};
+
+/// The bits of a quiet NaN, whose payload is where a word starts.
+const WORD: u64 = 0x7ff8 << 48;
+const PAYLOAD: u64 = (1 << 51) - 1;
+/// A NaN of the other sign.
+const EMPTY: u64 = u64::MAX;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Cell<'a> {
+    Empty,
+    Number(f64),
+    Word(&'a str),
+}
+
+// No cell holds NaN or -0, so equal numbers have equal bits.
+impl Eq for Cell<'_> {}
+
+impl Hash for Cell<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        match self {
+            Self::Empty => {}
+            Self::Number(value) => value.to_bits().hash(state),
+            Self::Word(word) => word.hash(state),
+        }
+    }
+}
+
+impl<'a> Cell<'a> {
+    pub(crate) fn text(self) -> Cow<'a, str> {
+        match self {
+            Self::Empty => "".into(),
+            Self::Number(value) => value.to_string().into(),
+            Self::Word(word) => word.into(),
+        }
+    }
+
+    pub(crate) fn word(self) -> Option<&'a str> {
+        if let Self::Word(word) = self { Some(word) } else { None }
+    }
+}
+
+/// Any cell can hold a number or a word, so a file is read once, before its types are known.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Cells {
+    slots: Vec<u64>,
+    /// Each word, followed by a NUL.
+    words: String,
+}
+
+impl Cells {
+    pub(crate) fn with_capacity(rows: usize) -> Self {
+        Self { slots: Vec::with_capacity(rows), words: String::new() }
+    }
+
+    #[inline]
+    pub(crate) fn get(&self, row: usize) -> Cell<'_> {
+        match self.slots[row] {
+            EMPTY => Cell::Empty,
+            slot if is_word(slot) => {
+                let rest = &self.words[(slot & PAYLOAD) as usize..];
+                Cell::Word(&rest[..memchr::memchr(0, rest.as_bytes()).unwrap_or(rest.len())])
+            }
+            slot => Cell::Number(f64::from_bits(slot)),
+        }
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = Cell<'_>> + Clone {
+        (0..self.slots.len()).map(|row| self.get(row))
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.slots.len()
+    }
+
+    pub(crate) fn has_words(&self) -> bool {
+        !self.words.is_empty()
+    }
+
+    /// Adds `text` as a number if it is a plain one. With no `marks`, it stays as it is written.
+    #[inline]
+    pub(crate) fn push_text(&mut self, text: &str, marks: Option<Marks>) -> Result<(), Problem> {
+        match marks.and_then(|marks| number::parse_plain(text, marks)) {
+            Some(value) => self.push_number(value),
+            None if text.len() > limits::CELL_BYTES => return Err(Problem::CellTooLong),
+            None => self.push_word(&tidy(text)),
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn push_number(&mut self, value: f64) {
+        if value.is_finite() {
+            // Adding zero turns -0 into 0, so that they are one category.
+            self.slots.push((value + 0.0).to_bits());
+        } else if value.is_nan() {
+            self.push_empty();
+        } else {
+            self.push_word(&value.to_string());
+        }
+    }
+
+    /// Keeps every digit of a whole number, which may be an id.
+    #[inline]
+    pub(crate) fn push_integer(&mut self, value: i128) {
+        if value.unsigned_abs() < number::INEXACT_FROM.into() {
+            self.push_number(value as i64 as f64);
+        } else {
+            self.push_word(&value.to_string());
+        }
+    }
+
+    pub(crate) fn push_word(&mut self, word: &str) {
+        if word.is_empty() {
+            return self.push_empty();
+        }
+        self.slots.push(WORD | self.words.len() as u64);
+        self.words.push_str(word);
+        self.words.push('\0');
+    }
+
+    pub(crate) fn push_empty(&mut self) {
+        self.slots.push(EMPTY);
+    }
+
+    pub(crate) fn pop(&mut self) {
+        self.slots.pop();
+    }
+
+    pub(crate) fn append(&mut self, more: &Self) {
+        let shift = self.words.len() as u64;
+        self.slots
+            .extend(more.slots.iter().map(|&slot| if is_word(slot) { slot + shift } else { slot }));
+        self.words.push_str(&more.words);
+    }
+
+    /// Empties each cell that equals one of `unwanted`.
+    pub(crate) fn blank(&mut self, unwanted: &[Cell<'_>]) {
+        for row in 0..self.slots.len() {
+            if unwanted.contains(&self.get(row)) {
+                self.slots[row] = EMPTY;
+            }
+        }
+    }
+}
+
+fn is_word(slot: u64) -> bool {
+    slot & !PAYLOAD == WORD
+}
+
+/// One spelling for text that looks the same, or that programs write differently.
+pub(crate) fn tidy(text: &str) -> Cow<'_, str> {
+    let text = text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\0' | '\u{feff}'));
+    if let Some(truth) =
+        ["true", "false"].into_iter().find(|truth| truth.eq_ignore_ascii_case(text))
+    {
+        truth.into()
+    } else if text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) {
+        text.into()
+    } else {
+        text.replace("\r\n", "\n").replace(['\0', '\u{a0}'], " ").nfc().collect()
+    }
+}

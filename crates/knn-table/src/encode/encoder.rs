@@ -1,0 +1,253 @@
+//! The fitted encoder.
+
+use knn_metrics::Points;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::feature::{Binding, Feature};
+use super::matching;
+use super::role::{self, Role};
+use super::tally::Tally;
+use crate::read::Style;
+use crate::{
+    Column, EncodeOptions, Note, Precedent, Problem, ReadOptions, Reason, Result, Table, limits,
+};
+
+/// Coordinates for one task: 256 KiB, which stay in cache while each column fills its part.
+const TASK_COORDINATES: usize = 1 << 15;
+
+/// Turns rows into points, in the way that it learned from the training rows.
+///
+/// Its serde form is plain data, which is checked as it is deserialised.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "State", into = "State")]
+pub struct Encoder(State);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct State {
+    inputs: Vec<Input>,
+    style: Style,
+    missing: Vec<String>,
+    verbatim: Vec<String>,
+}
+
+/// A column of the training table.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Input {
+    pub(super) name: String,
+    pub(super) role: Role,
+}
+
+/// Rows as points.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Encoded {
+    /// One point for each row. Nothing is scaled, and every coordinate is finite.
+    pub points: Points<'static, f64>,
+    /// Gaps filled, categories not seen in training, and values far outside its range.
+    pub notes: Vec<Note>,
+}
+
+impl Encoder {
+    /// Learns the categories, the ranges and what fills gaps from `rows` alone. What kind each
+    /// column is, and whether it numbers the rows, are judged on the whole table.
+    pub fn fit(table: &Table, rows: &[usize], options: &EncodeOptions) -> Result<Self> {
+        table.check_rows(rows)?;
+        if rows.is_empty() {
+            return Err(table.error(Problem::NoRows));
+        }
+        let roles = table.columns.iter().zip(role::assign(table, rows, options)?);
+        let verbatim = table.options.verbatim.iter().flat_map(|name| table.column(name));
+        let encoder = Self(State {
+            inputs: roles.map(|(column, role)| Input { name: column.name.clone(), role }).collect(),
+            style: table.style,
+            missing: table.options.missing.clone(),
+            verbatim: verbatim.map(|column| column.name.clone()).collect(),
+        });
+        match encoder.dimension() {
+            0 => Err(table.error(Problem::NoFeatures)),
+            1..=limits::COLUMNS => Ok(encoder),
+            features => Err(table.error(Problem::TooManyFeatures { rows: rows.len(), features })),
+        }
+    }
+
+    /// Encodes every row of a table, or of a batch.
+    ///
+    /// Columns are matched by name, or by position if either table has no header. Each is read as
+    /// the kind that it was in training, whatever it looks like here.
+    pub fn encode(&self, table: &Table) -> Result<Encoded> {
+        self.encode_each(table, table.len(), |place| place)
+    }
+
+    /// Encodes `rows`, in that order.
+    pub fn encode_rows(&self, table: &Table, rows: &[usize]) -> Result<Encoded> {
+        table.check_rows(rows)?;
+        self.encode_each(table, rows.len(), |place| rows[place])
+    }
+
+    /// The number of coordinates in a point.
+    pub fn dimension(&self) -> usize {
+        self.features().map(|(_, feature)| feature.width()).sum()
+    }
+
+    /// For each coordinate, the column that it comes from, and the category if it marks one.
+    pub fn coordinates(&self) -> Vec<(&str, Option<&str>)> {
+        let mut coordinates = Vec::new();
+        for (column, feature) in self.features() {
+            match feature.categories() {
+                Some(names) => {
+                    coordinates.extend(names.iter().map(|name| (column, Some(name.as_str()))))
+                }
+                None => coordinates.push((column, None)),
+            }
+        }
+        coordinates
+    }
+
+    /// For each coordinate, whether it is the 0 or 1 of a category, and so not to be scaled.
+    pub fn indicators(&self) -> Vec<bool> {
+        self.coordinates().iter().map(|(_, category)| category.is_some()).collect()
+    }
+
+    /// What was made of each column, in the training table's order.
+    pub fn summary(&self) -> Vec<Note> {
+        let notes = |Input { name, role }: &Input| match *role {
+            Role::Feature(ref feature) => feature.notes(name),
+            Role::LeftOut(reason) => vec![Note::LeftOut { column: name.clone(), reason }],
+        };
+        self.0.inputs.iter().flat_map(notes).collect()
+    }
+
+    /// The options with which to read the rows to predict.
+    pub fn read_options(&self) -> ReadOptions {
+        let State { inputs, style, missing, verbatim } = &self.0;
+        let names = inputs.iter().map(|input| input.name.clone()).collect();
+        ReadOptions {
+            missing: missing.clone(),
+            verbatim: verbatim.clone(),
+            precedent: Some(Precedent { names, style: *style }),
+            ..ReadOptions::default()
+        }
+    }
+
+    /// The column of `table` that answers to the id in training, if there is one.
+    pub fn id_column<'t>(&self, table: &'t Table) -> Result<Option<&'t Column>> {
+        self.counterpart(table, Reason::Id)
+    }
+
+    /// The column of `table` that answers to the target in training, if there is one.
+    pub fn target_column<'t>(&self, table: &'t Table) -> Result<Option<&'t Column>> {
+        self.counterpart(table, Reason::Target)
+    }
+
+    fn counterpart<'t>(&self, table: &'t Table, reason: Reason) -> Result<Option<&'t Column>> {
+        let columns = self.match_columns(table)?;
+        let place = self.0.inputs.iter().position(|input| input.role == Role::LeftOut(reason));
+        Ok(place.and_then(|place| columns[place]))
+    }
+
+    fn match_columns<'t>(&self, table: &'t Table) -> Result<Vec<Option<&'t Column>>> {
+        let by = if self.0.style.has_header && table.style.has_header {
+            matching::by_name
+        } else {
+            matching::by_position
+        };
+        by(&self.0.inputs, table)
+    }
+
+    fn features(&self) -> impl Iterator<Item = (&str, &Feature)> {
+        self.0.inputs.iter().filter_map(|input| Some((input.name.as_str(), input.role.feature()?)))
+    }
+
+    fn encode_each(
+        &self,
+        table: &Table,
+        count: usize,
+        row_at: impl Fn(usize) -> usize + Sync,
+    ) -> Result<Encoded> {
+        let bindings: Vec<_> = (self.0.inputs.iter().zip(self.match_columns(table)?))
+            .filter_map(|(input, column)| Some(Binding::new(input.role.feature()?, table, column?)))
+            .collect();
+        let dimension = self.dimension();
+        let too_many =
+            || table.error(Problem::TooManyFeatures { rows: count, features: dimension });
+        let mut values =
+            bytemuck::try_zeroed_vec(count.saturating_mul(dimension)).map_err(|()| too_many())?;
+
+        let task_rows = TASK_COORDINATES.div_ceil(dimension);
+        let task = |(number, points): (usize, &mut [f64])| {
+            let rows = (number * task_rows..).map(&row_at);
+            encode_into(points, dimension, rows, &bindings, table)
+        };
+        // A few rows are not worth waking threads for.
+        let outcomes: Vec<_> = if count <= task_rows {
+            vec![task((0, &mut values))]
+        } else {
+            values.par_chunks_mut(task_rows * dimension).enumerate().map(task).collect()
+        };
+        let mut tallies = vec![Tally::default(); bindings.len()];
+        for outcome in outcomes {
+            tallies.iter_mut().zip(outcome?).for_each(|(tally, later)| tally.add(later));
+        }
+        let mut notes = Vec::new();
+        notes.extend(
+            (self.0.style.has_header != table.style.has_header).then_some(Note::MatchedByPosition),
+        );
+        notes.extend(
+            tallies
+                .iter()
+                .zip(&bindings)
+                .flat_map(|(tally, binding)| tally.notes(table, binding.column)),
+        );
+        Ok(Encoded {
+            points: Points::from_vec(values, dimension)
+                .map_err(|_| table.error(Problem::NoFeatures))?,
+            notes,
+        })
+    }
+}
+
+/// Fills `points` from as many of `rows` as it has room for, and returns a tally for each binding.
+fn encode_into(
+    points: &mut [f64],
+    dimension: usize,
+    rows: impl Iterator<Item = usize> + Clone,
+    bindings: &[Binding<'_>],
+    table: &Table,
+) -> Result<Vec<Tally>> {
+    let mut start = 0;
+    let encode_column = |binding: &Binding<'_>| {
+        let mut tally = Tally::default();
+        for (point, row) in points.chunks_exact_mut(dimension).zip(rows.clone()) {
+            let remark = binding.encode(row, &mut point[start..]);
+            if let Some(remark) =
+                remark.map_err(|problem| table.error_at(row, binding.column, problem))?
+            {
+                tally.count(remark, row);
+            }
+        }
+        start += binding.feature.width();
+        Ok(tally)
+    };
+    bindings.iter().map(encode_column).collect()
+}
+
+impl TryFrom<State> for Encoder {
+    type Error = &'static str;
+
+    fn try_from(state: State) -> Result<Self, Self::Error> {
+        let encoder = Self(state);
+        if !encoder.features().all(|(_, feature)| feature.is_valid()) {
+            Err("an encoder's column has a fill outside its range or its categories")
+        } else if !(1..=limits::COLUMNS).contains(&encoder.dimension()) {
+            Err("an encoder has no features, or too many")
+        } else {
+            Ok(encoder)
+        }
+    }
+}
+
+impl From<Encoder> for State {
+    fn from(encoder: Encoder) -> Self {
+        encoder.0
+    }
+}

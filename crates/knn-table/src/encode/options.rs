@@ -1,0 +1,22 @@
+//! Overrides for each guess made in encoding.
+
+/// What to make of each column, given by name or by number from 1. The default guesses everything.
+///
+/// A column that is named more than once takes the first of its parts, in the order below.
+#[derive(Clone, Debug, Default)]
+pub struct EncodeOptions {
+    /// The column to predict, which is never a feature.
+    pub target: Option<String>,
+    /// The column that names each row, which is never a feature.
+    pub id: Option<String>,
+    /// Columns to leave out.
+    pub ignore: Vec<String>,
+    /// Columns to keep as categories.
+    pub categories: Vec<String>,
+    /// Columns to keep as dates.
+    pub dates: Vec<String>,
+    /// Columns to keep as numbers.
+    pub numbers: Vec<String>,
+    /// Of the other columns, keep each one that holds numbers, whatever it looks like, and no more.
+    pub numbers_only: bool,
+}

@@ -1,0 +1,93 @@
+//! Decides which columns become features, and of which kind.
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::feature::Feature;
+use super::identifier;
+use crate::cells::Cell;
+use crate::kind::has_more_than;
+use crate::{Column, EncodeOptions, Kind, Reason, Result, Table, limits};
+
+/// This many categories are kept even if they seldom repeat, as in a small table they must.
+const ALWAYS_CATEGORIES: usize = 10;
+/// In this many rows, text that never repeats is names.
+const FEWEST_NAMES: usize = 5;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) enum Role {
+    Feature(Feature),
+    LeftOut(Reason),
+}
+
+impl Role {
+    pub(super) fn feature(&self) -> Option<&Feature> {
+        if let Self::Feature(feature) = self { Some(feature) } else { None }
+    }
+}
+
+/// A kind of feature, or a reason for none.
+type Choice = Result<Kind, Reason>;
+
+/// Each column's role, with its feature fitted on `rows`.
+pub(super) fn assign(table: &Table, rows: &[usize], options: &EncodeOptions) -> Result<Vec<Role>> {
+    let columns = table.columns.par_iter().zip(named_choices(table, options)?);
+    let guess = |column| guess(column, rows, options.numbers_only);
+    let mut choices: Vec<_> =
+        columns.map(|(column, named)| named.unwrap_or_else(|| guess(column))).collect();
+    // With nothing else to learn from, 1, 2, 3 is the x of a small example.
+    if choices.iter().all(Result::is_err) {
+        for (choice, column) in choices.iter_mut().zip(&table.columns) {
+            if *choice == Err(Reason::RowNumbers) && !identifier::is_id_name(&column.name) {
+                *choice = Ok(Kind::Numbers);
+            }
+        }
+    }
+    let fit = |(column, choice): (&Column, Choice)| match choice {
+        Ok(kind) => Ok(Feature::fit(table, column, rows, kind)?
+            .map_or(Role::LeftOut(Reason::Empty), Role::Feature)),
+        Err(reason) => Ok(Role::LeftOut(reason)),
+    };
+    // All are gathered first, so that the error is the leftmost and not the quickest.
+    let roles: Vec<_> = table.columns.par_iter().zip(choices).map(fit).collect();
+    roles.into_iter().collect()
+}
+
+fn named_choices(table: &Table, options: &EncodeOptions) -> Result<Vec<Option<Choice>>> {
+    let finder = table.finder();
+    let mut choices = vec![None; table.columns.len()];
+    for (names, choice) in [
+        (options.target.as_slice(), Err(Reason::Target)),
+        (options.id.as_slice(), Err(Reason::Id)),
+        (&options.ignore, Err(Reason::Ignored)),
+        (&options.categories, Ok(Kind::Text)),
+        (&options.dates, Ok(Kind::Dates)),
+        (&options.numbers, Ok(Kind::Numbers)),
+    ] {
+        for name in names {
+            choices[table.find(&finder, name)?].get_or_insert(choice);
+        }
+    }
+    Ok(choices)
+}
+
+fn guess(column: &Column, rows: &[usize], numbers_only: bool) -> Choice {
+    match column.kind() {
+        Kind::Numbers if numbers_only => Ok(Kind::Numbers),
+        _ if numbers_only => Err(Reason::NotNumbers),
+        Kind::Numbers => identifier::reason(column).map_or(Ok(Kind::Numbers), Err),
+        Kind::Text if is_free_text(column, rows) => Err(Reason::FreeText),
+        kind => Ok(kind),
+    }
+}
+
+fn is_free_text(column: &Column, rows: &[usize]) -> bool {
+    let cells =
+        || rows.iter().map(|&row| column.cells.get(row)).filter(|&cell| cell != Cell::Empty);
+    let filled = cells().count();
+    let never_repeats = filled.max(FEWEST_NAMES) - 1;
+    has_more_than(
+        (filled / 2).clamp(ALWAYS_CATEGORIES, limits::CATEGORIES).min(never_repeats),
+        cells(),
+    )
+}

@@ -1,0 +1,197 @@
+//! What went wrong, and where.
+
+use std::fmt::{self, Display};
+
+use crate::escape::{counted, listed, quoted, terminal_safe};
+use crate::limits;
+
+/// A result whose error is, by default, [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// A [`Problem`] and its place. It displays as one line that is safe for a terminal.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub struct Error {
+    /// The file's name.
+    pub file: String,
+    /// The line of text, or the row of a sheet or an array, from 1.
+    pub line: Option<u64>,
+    /// The column's name.
+    pub column: Option<String>,
+    /// What is wrong there.
+    pub problem: Box<Problem>,
+}
+
+/// Why a table was refused. Each remedy names an option as the `knn` command spells it, which is
+/// the name of a field in [`ReadOptions`](crate::ReadOptions) or
+/// [`EncodeOptions`](crate::EncodeOptions).
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message says what its fields are")]
+pub enum Problem {
+    #[error("{0}")]
+    Io(#[from] std::io::Error),
+
+    #[error("not a readable {format} file ({cause}): save it again, or as CSV")]
+    Unreadable { format: &'static str, cause: String },
+
+    #[error("this build cannot read Parquet: turn on the `parquet` feature, or save it as CSV")]
+    ParquetDisabled,
+
+    #[error(
+        "not text, .xlsx, Parquet or .npy: unpack it or save it as one of those, \
+         or for UTF-16 with no byte-order mark pass --encoding utf-16le"
+    )]
+    UnknownFormat,
+
+    #[error("{option} is {}, but must be {requirement}", quoted(value))]
+    InvalidOption { option: &'static str, value: String, requirement: &'static str },
+
+    #[error("there is no sheet {}: pass --sheet with one of {}", quoted(name), listed(sheets))]
+    NoSuchSheet { name: String, sheets: Vec<String> },
+
+    #[error("there are no rows of data")]
+    NoRows,
+
+    #[error("this row could be column names or data: pass --header or --no-header")]
+    AmbiguousHeader,
+
+    #[error("{} could have a decimal mark or a thousands mark: pass --decimal point or --decimal comma", quoted(.0))]
+    AmbiguousNumber(String),
+
+    #[error("{} could have the day or the month first: pass --date-order dmy or --date-order mdy", quoted(.0))]
+    AmbiguousDate(String),
+
+    #[error("a quote opens in this row and never closes: close it or remove it")]
+    UnclosedQuote,
+
+    #[error(
+        "{} where the table has {expected}: correct the row, \
+         or pass --ragged if short rows end in gaps",
+        counted(*found, "cell")
+    )]
+    ShortRow { expected: usize, found: usize },
+
+    #[error(
+        "{found} cells where the table has {expected}: put quotes around text that holds the \
+         separator, or pass --separator or --skip"
+    )]
+    LongRow { expected: usize, found: usize },
+
+    #[error(
+        "more than the limit of {} columns: check that each row is on its own line",
+        limits::COLUMNS
+    )]
+    TooManyColumns,
+
+    #[error("a cell is over the limit of {} MiB: shorten it, or close its quote", limits::CELL_BYTES >> 20)]
+    CellTooLong,
+
+    #[error("a row is over the limit of {} MiB: check that this is a table", limits::ROW_BYTES >> 20)]
+    RowTooLong,
+
+    #[error("{0} categories are over the limit of {limit}: pass --ignore for it", limit = limits::CATEGORIES)]
+    TooManyCategories(usize),
+
+    #[error("{0} classes are over the limit of {limit}: check --target and --task", limit = limits::CLASSES)]
+    TooManyClasses(usize),
+
+    #[error(
+        "{rows} rows of {features} features are too many to hold: --ignore columns with many categories"
+    )]
+    TooManyFeatures { rows: usize, features: usize },
+
+    #[error("there is no column {}: the columns are {}", quoted(name), listed(columns))]
+    NoSuchColumn { name: String, columns: Vec<String> },
+
+    #[error("{} could mean any of {}: spell it exactly", quoted(name), listed(columns))]
+    AmbiguousColumn { name: String, columns: Vec<String> },
+
+    #[error(
+        "{} where training had {expected}, and no names to match them by: \
+         give the same columns in the same order, with or without the target",
+        counted(*found, "column")
+    )]
+    WrongColumns { expected: usize, found: usize },
+
+    #[error("there is no row {row} in a table of {}", counted(*rows, "row"))]
+    NoSuchRow { row: usize, rows: usize },
+
+    #[error(
+        "{} is not a number: correct it, pass it to --missing if it marks a gap, \
+         or train with the column in --categories or --ignore",
+        quoted(.0)
+    )]
+    NotANumber(String),
+
+    #[error(
+        "{} is not a date like the others: correct it, pass it to --missing if it marks a gap, \
+         or check --date-order",
+        quoted(.0)
+    )]
+    NotADate(String),
+
+    #[error(
+        "the target {} is not a number: correct it, pass it to --missing if it marks a gap, \
+         or pass --task classify",
+        quoted(.0)
+    )]
+    TargetNotANumber(String),
+
+    #[error("no row has a target: check --target")]
+    NoTargets,
+
+    #[error(
+        "no column is left to learn from: name one in --numbers or --categories, or check --separator"
+    )]
+    NoFeatures,
+}
+
+impl Error {
+    pub(crate) fn in_file(self, file: &str) -> Self {
+        Self { file: file.to_owned(), ..self }
+    }
+
+    pub(crate) fn in_column(self, column: &str) -> Self {
+        Self { column: Some(column.to_owned()), ..self }
+    }
+}
+
+impl Problem {
+    pub(crate) fn on_line(self, line: u64) -> Error {
+        Error { line: Some(line), ..self.into() }
+    }
+
+    pub(crate) fn option(option: &'static str, value: &str, requirement: &'static str) -> Self {
+        Self::InvalidOption { option, value: value.to_owned(), requirement }
+    }
+
+    pub(crate) fn unreadable(format: &'static str, cause: impl Display) -> Self {
+        Self::Unreadable { format, cause: terminal_safe(&cause.to_string()).into_owned() }
+    }
+}
+
+impl From<Problem> for Error {
+    fn from(problem: Problem) -> Self {
+        Self { file: String::new(), line: None, column: None, problem: Box::new(problem) }
+    }
+}
+
+impl From<std::io::Error> for Error {
+    fn from(error: std::io::Error) -> Self {
+        Problem::Io(error).into()
+    }
+}
+
+impl Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", terminal_safe(&self.file))?;
+        if let Some(line) = self.line {
+            write!(f, ", line {line}")?;
+        }
+        if let Some(column) = &self.column {
+            write!(f, ", column {}", quoted(column))?;
+        }
+        write!(f, ": {}", self.problem)
+    }
+}

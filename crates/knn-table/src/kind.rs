@@ -1,0 +1,65 @@
+//! Guesses what a column holds.
+
+use std::collections::HashSet;
+use std::hash::Hash;
+
+use crate::cells::{Cell, Cells};
+use crate::spelling::Shape;
+
+/// Up to this many different whole numbers can be codes, such as grades or counts of doors.
+pub(crate) const FEW_VALUES: usize = 20;
+
+/// What a column holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// Numbers, and perhaps a few stray words, which are errors once the column is used.
+    Numbers,
+    /// Dates, with or without times, and likewise perhaps stray words.
+    Dates,
+    /// Categories, identifiers or free text.
+    Text,
+}
+
+impl Kind {
+    pub(crate) fn guess(cells: &Cells) -> Self {
+        if !cells.has_words() {
+            return Self::Numbers;
+        }
+        let shape = |cell: Cell<'_>| match cell {
+            Cell::Empty => Shape::Gap,
+            Cell::Number(_) => Shape::Number,
+            Cell::Word(word) => Shape::of(word),
+        };
+        let shapes: Vec<Shape> = cells.iter().map(shape).collect();
+        let count = |wanted| shapes.iter().filter(|&&shape| shape == wanted).count();
+        let varies_beyond = |wanted, limit| {
+            let cells = cells.iter().zip(&shapes).filter(|&(_, &shape)| shape == wanted);
+            has_more_than(limit, cells.map(|(cell, _)| cell))
+        };
+
+        let (numbers, dates) = (count(Shape::Number), count(Shape::Date));
+        let (kind, shape) = if dates > numbers {
+            (Self::Dates, Shape::Date)
+        } else {
+            (Self::Numbers, Shape::Number)
+        };
+        let (values, strays) = (numbers.max(dates), numbers.min(dates) + count(Shape::Word));
+        let are_slips = if varies_beyond(shape, FEW_VALUES) {
+            // Among measurements, a word or two that keep coming are "unknown" or "<0.1".
+            strays * 20 <= values || !varies_beyond(Shape::Word, 3)
+        } else {
+            // Among codes, a word that keeps coming is one more code: 1, 2, "3+".
+            strays * 100 <= values || strays == 1 && values > 1
+        };
+        if are_slips { kind } else { Self::Text }
+    }
+}
+
+/// Whether `items` has more than `limit` different values. It stops as soon as it knows.
+pub(crate) fn has_more_than<T: Eq + Hash>(
+    limit: usize,
+    mut items: impl Iterator<Item = T>,
+) -> bool {
+    let mut seen = HashSet::new();
+    items.any(|item| seen.insert(item) && seen.len() > limit)
+}

@@ -1,0 +1,27 @@
+#![doc = include_str!("../README.md")]
+#![forbid(unsafe_code)]
+
+mod categories;
+mod cells;
+mod column;
+mod encode;
+mod error;
+mod escape;
+mod kind;
+pub mod limits;
+mod note;
+mod read;
+mod spelling;
+mod table;
+mod target;
+
+pub use column::Column;
+pub use encode::{EncodeOptions, Encoded, Encoder};
+pub use error::{Error, Problem, Result};
+pub use escape::{csv_safe, terminal_safe};
+pub use kind::Kind;
+pub use note::{Note, Reason};
+pub use read::{Precedent, ReadOptions, Reader, Separator};
+pub use spelling::{DateOrder, Decimal};
+pub use table::Table;
+pub use target::{Target, TargetValues, Task};

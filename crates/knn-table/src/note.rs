@@ -1,0 +1,173 @@
+//! What was guessed, filled or left out, for the user to check.
+
+use std::fmt::{self, Display};
+
+use crate::escape::{counted, listed, quoted};
+use crate::spelling::date;
+
+/// Something that a user should know. It displays as one line that is safe for a terminal.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant says what its fields are")]
+pub enum Note {
+    /// A workbook has several sheets, and this one was read.
+    Sheet { name: String },
+    /// Text above `line` is no part of the table.
+    Title { line: u64 },
+    /// The first row is data.
+    NoHeader,
+    /// The row on `line` gives units, and was skipped.
+    Units { line: u64 },
+    /// The row on `line` adds up the others, and was skipped.
+    Totals { line: u64 },
+    /// A Parquet column holds lists, and was skipped.
+    Lists { column: String },
+    /// A feature of numbers, whose `gaps` in training took the median, `fill`.
+    Numbers { column: String, gaps: usize, fill: f64 },
+    /// A feature of dates, whose `gaps` in training took the median, `fill`, in days since 1970.
+    Dates { column: String, gaps: usize, fill: f64 },
+    /// A feature of categories, whose `gaps` in training took the commonest, `fill`. That is
+    /// empty where gaps are commonest, and so a category themselves.
+    Categories { column: String, categories: Vec<String>, gaps: usize, fill: String },
+    /// Two categories or classes differ only in case or punctuation, and were kept apart.
+    Lookalikes { column: String, first: String, second: String },
+    /// A column is not a feature.
+    LeftOut { column: String, reason: Reason },
+    /// Some `rows` have no target.
+    NoTarget { column: String, rows: usize },
+    /// Columns were matched by position, because one of the two tables has no header.
+    MatchedByPosition,
+    /// Some `rows` had a gap filled.
+    Filled { column: String, rows: usize },
+    /// Some `rows` hold a category that training did not, the first being `value` on `line`.
+    Unseen { column: String, rows: usize, value: String, line: u64 },
+    /// Some `rows` lie far outside the training range, the first being `value` on `line`.
+    FarOutside { column: String, rows: usize, value: String, line: u64 },
+}
+
+/// Why a column is not a feature.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[non_exhaustive]
+pub enum Reason {
+    /// It is the target.
+    Target,
+    /// It was named as the id.
+    Id,
+    /// It was named as one to ignore.
+    Ignored,
+    /// It has no values in the training rows.
+    Empty,
+    /// It numbers the rows.
+    RowNumbers,
+    /// It is named like an identifier, and its values seldom repeat.
+    Identifiers,
+    /// It is text that seldom repeats, or has too many values for categories.
+    FreeText,
+    /// Only numbers were asked for.
+    NotNumbers,
+}
+
+impl Note {
+    /// Adds the notes of one more batch to `notes`, so that each is said once, with its total.
+    pub fn merge(notes: &mut Vec<Self>, batch: impl IntoIterator<Item = Self>) {
+        for note in batch {
+            if !notes.iter_mut().any(|earlier| earlier.absorb(&note)) {
+                notes.push(note);
+            }
+        }
+    }
+
+    fn absorb(&mut self, later: &Self) -> bool {
+        use Note::{FarOutside, Filled, Unseen};
+        match (self, later) {
+            (Filled { column, rows }, Filled { column: other, rows: more })
+            | (Unseen { column, rows, .. }, Unseen { column: other, rows: more, .. })
+            | (FarOutside { column, rows, .. }, FarOutside { column: other, rows: more, .. }) => {
+                *rows += if column == other { *more } else { 0 };
+                column == other
+            }
+            (earlier, later) => earlier == later,
+        }
+    }
+}
+
+impl Display for Note {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let filled = |gaps: usize, fill: String| match gaps {
+            0 => String::new(),
+            _ => format!("; {} filled with {fill}", counted(gaps, "gap")),
+        };
+        let (column, text) = match self {
+            Self::Sheet { name } => {
+                return write!(f, "read the sheet {} (--sheet picks another)", quoted(name));
+            }
+            Self::Title { line } => {
+                return write!(f, "skipped the title above line {line} (--skip overrides)");
+            }
+            Self::NoHeader => {
+                return write!(f, "no header: the first row is data (--header overrides)");
+            }
+            Self::Units { line } => return write!(f, "skipped the units on line {line}"),
+            Self::Totals { line } => return write!(f, "skipped the totals on line {line}"),
+            Self::MatchedByPosition => {
+                return write!(f, "matched the columns by position, for want of names");
+            }
+            Self::Lists { column } => (column, "skipped, as it holds lists".to_owned()),
+            Self::Numbers { column, gaps, fill } => {
+                (column, format!("numbers{}", filled(*gaps, fill.to_string())))
+            }
+            Self::Dates { column, gaps, fill } => {
+                (column, format!("dates{}", filled(*gaps, date::spell(*fill))))
+            }
+            Self::Categories { column, categories, gaps, fill } => (
+                column,
+                format!("categories {}{}", listed(categories), filled(*gaps, quoted(fill))),
+            ),
+            Self::Lookalikes { column, first, second } => (
+                column,
+                format!("{} and {} look alike, but are kept apart", quoted(first), quoted(second)),
+            ),
+            Self::LeftOut { column, reason } => (column, reason.to_string()),
+            Self::NoTarget { column, rows } => {
+                (column, format!("left out {} with no target", counted(*rows, "row")))
+            }
+            Self::Filled { column, rows } => {
+                (column, format!("{} filled from the training rows", counted(*rows, "gap")))
+            }
+            Self::Unseen { column, rows, value, line } => {
+                let (rows, value) = (counted(*rows, "row"), quoted(value));
+                (
+                    column,
+                    format!(
+                        "{rows} with a category not seen in training, such as {value} on line {line}"
+                    ),
+                )
+            }
+            Self::FarOutside { column, rows, value, line } => {
+                let (rows, value) = (counted(*rows, "row"), quoted(value));
+                (
+                    column,
+                    format!(
+                        "{rows} far outside the training range, such as {value} on line {line}: check the units"
+                    ),
+                )
+            }
+        };
+        write!(f, "{}: {text}", quoted(column))
+    }
+}
+
+impl Display for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Target => "the target",
+            Self::Id => "the id",
+            Self::Ignored => "ignored",
+            Self::Empty => "left out, as it has no values",
+            Self::RowNumbers => "left out, as it only numbers the rows (--numbers keeps it)",
+            Self::Identifiers => "left out, as it holds identifiers (--numbers keeps it)",
+            Self::FreeText => "left out, as free text or identifiers (--categories keeps it)",
+            Self::NotNumbers => "left out, as it does not hold numbers",
+        })
+    }
+}

@@ -1,0 +1,108 @@
+//! What stands between cells, and how it is guessed.
+
+use std::borrow::Cow;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use super::split::{first_rows, usual_width};
+use crate::Problem;
+use crate::spelling::Shape;
+
+/// Enough rows to outnumber any title, and few enough to split once for each separator.
+const TRIED_ROWS: usize = 200;
+/// The cells of one row say enough about which separator frees the numbers.
+const TRIED_CELLS: usize = 500;
+
+/// What stands between cells. It parses from its name in lower case, or from the character.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Separator {
+    /// `,`
+    Comma,
+    /// `;`
+    Semicolon,
+    /// `|`
+    Bar,
+    /// One tab, so that two in a row enclose a gap.
+    Tab,
+    /// A run of tabs.
+    Tabs,
+    /// A run of spaces and tabs.
+    Spaces,
+}
+
+impl FromStr for Separator {
+    type Err = Problem;
+
+    fn from_str(text: &str) -> Result<Self, Problem> {
+        match text {
+            "comma" | "," => Ok(Self::Comma),
+            "semicolon" | ";" => Ok(Self::Semicolon),
+            "bar" | "|" => Ok(Self::Bar),
+            "tab" | "\t" | "\\t" => Ok(Self::Tab),
+            "tabs" => Ok(Self::Tabs),
+            "spaces" | "space" | " " => Ok(Self::Spaces),
+            _ => Err(Problem::option(
+                "--separator",
+                text,
+                "comma, semicolon, bar, tab, tabs or spaces",
+            )),
+        }
+    }
+}
+
+impl Separator {
+    pub(super) fn byte(self) -> u8 {
+        match self {
+            Self::Comma => b',',
+            Self::Semicolon => b';',
+            Self::Bar => b'|',
+            Self::Tab | Self::Tabs => b'\t',
+            Self::Spaces => b' ',
+        }
+    }
+
+    pub(super) fn comes_in_runs(self) -> bool {
+        matches!(self, Self::Tabs | Self::Spaces)
+    }
+
+    /// The text, of the same length, with one byte for every way to write this separator.
+    pub(super) fn prepare(self, text: &str) -> Cow<'_, str> {
+        if self == Self::Spaces && text.contains('\t') {
+            text.replace('\t', " ").into()
+        } else {
+            text.into()
+        }
+    }
+
+    /// The separator that splits the rows most evenly and frees the most numbers.
+    pub(super) fn guess(text: &str) -> Self {
+        // A tie goes to the later one, which is the less likely to be part of a cell.
+        let candidates =
+            [Self::Spaces, Self::Bar, Self::Comma, Self::Semicolon, Self::Tabs, Self::Tab];
+        let present = candidates.into_iter().filter(|separator| {
+            *separator == Self::Spaces || text.contains(char::from(separator.byte()))
+        });
+        let scored = present.filter_map(|separator| Some((separator, separator.score(text)?)));
+        scored.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(Self::Comma, |(separator, _)| separator)
+    }
+
+    /// `None` if it leaves most rows whole.
+    fn score(self, text: &str) -> Option<f64> {
+        let text = self.prepare(text);
+        let (rows, stopped) = first_rows(&text, self, TRIED_ROWS);
+        if stopped.is_some_and(|error| matches!(*error.problem, Problem::TooManyColumns)) {
+            return Some(f64::INFINITY);
+        }
+        let width = usual_width(&rows);
+        let even: Vec<_> = rows.iter().filter(|row| row.cells.len() == width).collect();
+        let cells = even.iter().rev().flat_map(|row| &row.cells).filter(|cell| !cell.is_empty());
+        let shapes: Vec<_> = cells.take(TRIED_CELLS).map(|cell| Shape::of(cell)).collect();
+        let values = shapes.iter().filter(|&&shape| shape != Shape::Word).count();
+        let evenness = even.len() as f64 / rows.len() as f64;
+        // Prose and times of day have spaces too, so spaces must do clearly better.
+        let handicap = if self == Self::Spaces { 0.9 } else { 1.0 };
+        (width > 1)
+            .then(|| handicap * evenness * (1.0 + values as f64 / shapes.len().max(1) as f64))
+    }
+}

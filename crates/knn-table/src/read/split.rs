@@ -1,0 +1,145 @@
+//! Whole lines of text to rows of cells.
+//!
+//! A CSV reader alone would miss runs of spaces and a space before a quote, and would copy every
+//! cell. So bare cells are borrowed up to the next separator, and `csv_core` reads quoted ones.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+
+use csv_core::ReadFieldResult;
+
+use crate::{Error, Problem, Separator, limits};
+
+pub(super) struct Splitter<'a> {
+    /// The text that follows the rows given so far.
+    pub(super) rest: &'a str,
+    /// The line ends in those rows.
+    pub(super) lines_passed: u64,
+    separator: Separator,
+    /// Built at the first quote, which most large files never have.
+    unquoter: Option<(csv_core::Reader, Vec<u8>)>,
+}
+
+impl<'a> Splitter<'a> {
+    /// `text` has passed through [`Separator::prepare`].
+    pub(super) fn new(text: &'a str, separator: Separator) -> Self {
+        Self { rest: text, lines_passed: 0, separator, unquoter: None }
+    }
+
+    /// Fills `cells` with the next row. Returns `false`, and passes nothing, if the text has ended
+    /// or ends inside this row's quotes.
+    pub(super) fn next_row(&mut self, cells: &mut Vec<Cow<'a, str>>) -> Result<bool, Problem> {
+        cells.clear();
+        let (byte, in_runs) = (self.separator.byte(), self.separator.comes_in_runs());
+        let (mut rest, mut lines) = (self.rest, 1);
+        loop {
+            rest = rest.trim_start_matches(' ');
+            let end = if rest.starts_with('"') {
+                let Some((cell, end)) = self.unquote(rest)? else { return Ok(false) };
+                lines += line_ends(&cell);
+                cells.push(cell);
+                end
+            } else {
+                let Some(end) = memchr::memchr3(byte, b'\n', b'\r', rest.as_bytes()) else {
+                    return Ok(false);
+                };
+                if end > 0 || !in_runs {
+                    cells.push(rest[..end].trim_ascii().into());
+                }
+                end
+            };
+            // One more allows for a separator at the end of the row.
+            if cells.len() > limits::COLUMNS + 1 {
+                return Err(Problem::TooManyColumns);
+            }
+            if rest.as_bytes()[end] != byte {
+                self.rest = rest[end..].strip_prefix("\r\n").unwrap_or(&rest[end + 1..]);
+                self.lines_passed += lines;
+                return Ok(true);
+            }
+            rest = &rest[end + 1..];
+        }
+    }
+
+    /// The quoted cell that starts `text`, and where its separator or line end is.
+    fn unquote(&mut self, text: &'a str) -> Result<Option<(Cow<'a, str>, usize)>, Problem> {
+        let (reader, unquoted) = self.unquoter.get_or_insert_with(|| {
+            let reader = csv_core::ReaderBuilder::new().delimiter(self.separator.byte()).build();
+            (reader, vec![0; limits::CELL_BYTES + 1])
+        });
+        reader.reset();
+        let (result, read, written) = reader.read_field(text.as_bytes(), unquoted);
+        let (unquoted, end) = (&unquoted[..written], read - 1);
+        match result {
+            ReadFieldResult::OutputFull => Err(Problem::CellTooLong),
+            ReadFieldResult::InputEmpty | ReadFieldResult::End => Ok(None),
+            ReadFieldResult::Field { .. } if text.as_bytes()[1..].starts_with(unquoted) => {
+                Ok(Some((text[1..=written].trim_matches([' ', '\t']).into(), end)))
+            }
+            ReadFieldResult::Field { .. } => Ok(Some((
+                String::from_utf8_lossy(unquoted).trim_matches([' ', '\t']).to_owned().into(),
+                end,
+            ))),
+        }
+    }
+}
+
+/// Where the line that holds the byte `at` ends, or else where the text does.
+pub(super) fn end_of_line(text: &str, at: usize) -> usize {
+    let rest = text.as_bytes().get(at..).unwrap_or_default();
+    match memchr::memchr2(b'\n', b'\r', rest) {
+        Some(end) => at + end + if rest[end..].starts_with(b"\r\n") { 2 } else { 1 },
+        None => text.len(),
+    }
+}
+
+pub(super) fn line_ends(text: &str) -> u64 {
+    let bytes = text.as_bytes();
+    let ends = memchr::memchr2_iter(b'\n', b'\r', bytes);
+    ends.filter(|&at| !bytes[at..].starts_with(b"\r\n")).count() as u64
+}
+
+/// A row that is not empty, from the top of a file.
+pub(super) struct Row<'a> {
+    pub(super) cells: Vec<Cow<'a, str>>,
+    pub(super) line: u64,
+    /// The byte at which the next line starts.
+    pub(super) end: usize,
+}
+
+/// Up to `count` rows, and what stopped them short.
+pub(super) fn first_rows(
+    text: &str,
+    separator: Separator,
+    count: usize,
+) -> (Vec<Row<'_>>, Option<Error>) {
+    let mut splitter = Splitter::new(text, separator);
+    let mut rows = Vec::new();
+    while rows.len() < count && !splitter.rest.is_empty() {
+        let line = splitter.lines_passed + 1;
+        let mut cells = Vec::new();
+        match splitter.next_row(&mut cells) {
+            Ok(true) if cells.iter().all(|cell| cell.is_empty()) => {}
+            Ok(true) => rows.push(Row { cells, line, end: text.len() - splitter.rest.len() }),
+            Ok(false) => return (rows, Some(Problem::UnclosedQuote.on_line(line))),
+            Err(problem) => return (rows, Some(problem.on_line(line))),
+        }
+    }
+    (rows, None)
+}
+
+/// The commonest number of cells in a row. A tie goes to the later row, as titles come first.
+pub(super) fn usual_width(rows: &[Row<'_>]) -> usize {
+    let mut counts = HashMap::new();
+    let widths = || rows.iter().filter(|row| !is_comment(&row.cells)).map(|row| row.cells.len());
+    widths().for_each(|width| *counts.entry(width).or_insert(0) += 1);
+    widths()
+        .max_by_key(|width| counts[width])
+        .or(rows.last().map(|row| row.cells.len()))
+        .unwrap_or(0)
+}
+
+/// Whether a row starts as a comment or a Markdown fence does. So may a header, or a colour.
+pub(super) fn is_comment(cells: &[Cow<'_, str>]) -> bool {
+    cells.first().is_some_and(|first| first.starts_with('#') || first.starts_with("```"))
+}

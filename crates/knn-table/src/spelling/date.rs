@@ -1,0 +1,113 @@
+//! Dates and times, as days since 1970.
+
+use std::str::FromStr;
+
+use chrono::{DateTime, Datelike, FixedOffset, NaiveDate, NaiveTime};
+use serde::{Deserialize, Serialize};
+
+use crate::Problem;
+
+pub(crate) const SECONDS_A_DAY: f64 = 86_400.0;
+
+const UNAMBIGUOUS: [&str; 9] = [
+    "%Y-%m-%d",
+    "%Y/%m/%d",
+    "%Y.%m.%d",
+    "%d.%m.%Y",
+    "%d %B %Y",
+    "%d-%B-%Y",
+    "%d-%B-%y",
+    "%B %d, %Y",
+    "%B %d %Y",
+];
+const DAY_FIRST: [&str; 5] = ["%d/%m/%Y", "%d-%m-%Y", "%d/%m/%y", "%d-%m-%y", "%d.%m.%y"];
+const MONTH_FIRST: [&str; 4] = ["%m/%d/%Y", "%m-%d-%Y", "%m/%d/%y", "%m-%d-%y"];
+const TIMES: [&str; 4] = ["%I:%M:%S %p", "%I:%M %p", "%H:%M:%S%.f", "%H:%M"];
+
+/// How to read `01/02/2024`. It parses from `dmy` or `mdy`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum DateOrder {
+    /// The first of February.
+    DayFirst,
+    /// The second of January.
+    MonthFirst,
+}
+
+impl FromStr for DateOrder {
+    type Err = Problem;
+
+    fn from_str(text: &str) -> Result<Self, Problem> {
+        match text {
+            "dmy" => Ok(Self::DayFirst),
+            "mdy" => Ok(Self::MonthFirst),
+            _ => Err(Problem::option("--date-order", text, "dmy or mdy")),
+        }
+    }
+}
+
+/// Days since 1970 began, in UTC where the text gives an offset.
+pub(crate) fn parse(text: &str, order: Option<DateOrder>) -> Result<f64, Problem> {
+    let days = match (readings(text), order) {
+        ([days, _], Some(DateOrder::DayFirst)) | ([_, days], Some(DateOrder::MonthFirst)) => days,
+        ([Some(one), Some(other)], None) if one != other => {
+            return Err(Problem::AmbiguousDate(text.to_owned()));
+        }
+        ([one, other], None) => one.or(other),
+    };
+    days.ok_or_else(|| Problem::NotADate(text.to_owned()))
+}
+
+pub(crate) fn is_date(text: &str) -> bool {
+    readings(text) != [None, None]
+}
+
+/// The order that `text` proves, by being a date in no other.
+pub(crate) fn proven_order(text: &str) -> Option<DateOrder> {
+    match readings(text) {
+        [Some(_), None] => Some(DateOrder::DayFirst),
+        [None, Some(_)] => Some(DateOrder::MonthFirst),
+        _ => None,
+    }
+}
+
+/// The ISO 8601 form of a moment, to the millisecond. It is empty beyond the calendar's range.
+pub(crate) fn spell(days: f64) -> String {
+    let moment = DateTime::from_timestamp_millis((days * SECONDS_A_DAY * 1e3).round() as i64);
+    let spelled = moment.map(|moment| moment.naive_utc().to_string()).unwrap_or_default();
+    spelled.trim_end_matches(" 00:00:00").to_owned()
+}
+
+/// The value of `text` with the day first, and with the month first.
+fn readings(text: &str) -> [Option<f64>; 2] {
+    // Most text is ruled out by this, far faster than by trying each format.
+    if text.len() < "1/2/24".len() || text.bytes().filter(u8::is_ascii_digit).nth(2).is_none() {
+        return [None, None];
+    }
+    let by = |formats: &[&str]| formats.iter().find_map(|format| parse_as(text, format));
+    by(&UNAMBIGUOUS).map_or_else(|| [by(&DAY_FIRST), by(&MONTH_FIRST)], |days| [Some(days); 2])
+}
+
+fn parse_as(text: &str, format: &str) -> Option<f64> {
+    let (date, rest) = NaiveDate::parse_and_remainder(text, format).ok()?;
+    // `%Y` takes a year of any length, and 1.2.10 is likelier a version than a date.
+    if date.year() < 1000 || format.contains('.') && text.len() < "1.2.2010".len() {
+        return None;
+    }
+    let seconds = match rest {
+        "" => 0.0,
+        _ => seconds_into_day(rest.strip_prefix(['T', ' ', ','])?.trim_start())?,
+    };
+    Some(f64::from(date.to_epoch_days()) + seconds / SECONDS_A_DAY)
+}
+
+fn seconds_into_day(text: &str) -> Option<f64> {
+    let (time, zone) =
+        TIMES.iter().find_map(|format| NaiveTime::parse_and_remainder(text, format).ok())?;
+    let offset = match zone.trim_start() {
+        "" | "Z" | "UTC" | "GMT" => 0,
+        // PostgreSQL leaves the minutes out.
+        hours if hours.len() == "+01".len() => i32::from(hours.parse::<i8>().ok()?) * 3600,
+        offset => offset.parse::<FixedOffset>().ok()?.local_minus_utc(),
+    };
+    Some((time - NaiveTime::MIN).as_seconds_f64() - f64::from(offset))
+}

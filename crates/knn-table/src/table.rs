@@ -1,0 +1,101 @@
+//! Named columns of equal length, which remember where they came from.
+
+use std::path::Path;
+
+use crate::read::Style;
+use crate::spelling::name::Finder;
+use crate::{Column, Error, Note, Problem, ReadOptions, Reader, Result};
+
+/// A file's rows, or one batch of them.
+#[derive(Clone, Debug)]
+pub struct Table {
+    pub(crate) file: String,
+    pub(crate) columns: Vec<Column>,
+    pub(crate) lines: Vec<u64>,
+    pub(crate) style: Style,
+    pub(crate) options: ReadOptions,
+    pub(crate) notes: Vec<Note>,
+}
+
+impl Table {
+    /// Reads a whole file. [`Reader`] also takes other sources, and reads in batches.
+    pub fn read(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self> {
+        Reader::open(path, options)?.into_table()
+    }
+
+    /// The number of rows.
+    pub fn len(&self) -> usize {
+        self.lines.len()
+    }
+
+    /// Whether there are no rows.
+    pub fn is_empty(&self) -> bool {
+        self.lines.is_empty()
+    }
+
+    /// The columns, in the file's order. There is at least one.
+    pub fn columns(&self) -> &[Column] {
+        &self.columns
+    }
+
+    /// The column with this name, ignoring case and spaces, or else with this number from 1.
+    pub fn column(&self, name_or_number: &str) -> Result<&Column> {
+        Ok(&self.columns[self.find(&self.finder(), name_or_number)?])
+    }
+
+    /// The line of text, or the row of a sheet or an array, that a row came from. It counts from 1.
+    pub fn line(&self, row: usize) -> Option<u64> {
+        self.lines.get(row).copied()
+    }
+
+    /// What was guessed or skipped in reading.
+    pub fn notes(&self) -> &[Note] {
+        &self.notes
+    }
+
+    pub(crate) fn finder(&self) -> Finder<'_> {
+        Finder::new(self.columns.iter().map(Column::name))
+    }
+
+    pub(crate) fn find(&self, finder: &Finder<'_>, name_or_number: &str) -> Result<usize> {
+        match name_or_number.trim().parse() {
+            Ok(number @ 1..)
+                if number <= self.columns.len() && finder.exact(name_or_number).is_none() =>
+            {
+                Ok(number - 1)
+            }
+            _ => self.find_by_name(finder, name_or_number),
+        }
+    }
+
+    pub(crate) fn find_by_name(&self, finder: &Finder<'_>, name: &str) -> Result<usize> {
+        let problem = match finder.find(name) {
+            &[place] => return Ok(place),
+            [] => {
+                let columns = self.columns.iter().map(|column| column.name.clone()).collect();
+                Problem::NoSuchColumn { name: name.to_owned(), columns }
+            }
+            places => {
+                let columns =
+                    places.iter().map(|&place| self.columns[place].name.clone()).collect();
+                Problem::AmbiguousColumn { name: name.to_owned(), columns }
+            }
+        };
+        Err(self.error(problem))
+    }
+
+    pub(crate) fn check_rows(&self, rows: &[usize]) -> Result<()> {
+        match rows.iter().find(|&&row| row >= self.len()) {
+            Some(&row) => Err(self.error(Problem::NoSuchRow { row, rows: self.len() })),
+            None => Ok(()),
+        }
+    }
+
+    pub(crate) fn error(&self, problem: Problem) -> Error {
+        Error::from(problem).in_file(&self.file)
+    }
+
+    pub(crate) fn error_at(&self, row: usize, column: &Column, problem: Problem) -> Error {
+        problem.on_line(self.lines[row]).in_column(&column.name).in_file(&self.file)
+    }
+}
