@@ -1,7 +1,8 @@
 //! The different values in some rows of a column.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+
+use foldhash::HashMap;
 
 use crate::cells::Cell;
 use crate::spelling::name::Finder;
@@ -18,7 +19,7 @@ impl<'a> Categories<'a> {
     pub(crate) fn of(column: &'a Column, rows: impl Iterator<Item = usize>) -> Self {
         // Spelling a number costs more than hashing it, so each value is spelled once.
         let mut found = Vec::new();
-        let mut seen: HashMap<Cell<'_>, Option<u32>> = HashMap::new();
+        let mut seen: HashMap<Cell<'_>, Option<u32>> = HashMap::default();
         let mut places: Vec<_> = rows
             .map(|row| {
                 *seen.entry(column.cells.get(row)).or_insert_with(|| {

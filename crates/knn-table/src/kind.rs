@@ -1,7 +1,8 @@
 //! Guesses what a column holds.
 
-use std::collections::HashSet;
 use std::hash::Hash;
+
+use foldhash::HashSet;
 
 use crate::cells::{Cell, Cells};
 use crate::spelling::Shape;
@@ -21,14 +22,15 @@ pub enum Kind {
 }
 
 impl Kind {
-    pub(crate) fn guess(cells: &Cells) -> Self {
+    /// `unit` may follow a number.
+    pub(crate) fn guess(cells: &Cells, unit: &str) -> Self {
         if !cells.has_words() {
             return Self::Numbers;
         }
         let shape = |cell: Cell<'_>| match cell {
             Cell::Empty => Shape::Gap,
             Cell::Number(_) => Shape::Number,
-            Cell::Word(word) => Shape::of(word),
+            Cell::Word(word) => Shape::of(word.strip_suffix(unit).unwrap_or(word)),
         };
         let shapes: Vec<Shape> = cells.iter().map(shape).collect();
         let count = |wanted| shapes.iter().filter(|&&shape| shape == wanted).count();
@@ -60,6 +62,6 @@ pub(crate) fn has_more_than<T: Eq + Hash>(
     limit: usize,
     mut items: impl Iterator<Item = T>,
 ) -> bool {
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::default();
     items.any(|item| seen.insert(item) && seen.len() > limit)
 }

@@ -1,7 +1,8 @@
 //! The column to predict, as classes or as numbers.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+
+use foldhash::HashMap;
 
 use crate::categories::{Categories, lookalikes};
 use crate::kind::{FEW_VALUES, has_more_than};
@@ -121,7 +122,7 @@ fn are_classes(values: &[f64]) -> bool {
     if !has_more_than(FEW_VALUES, codes()) {
         return !has_more_than((values.len() / 2).max(2), codes());
     }
-    let mut counts = HashMap::new();
+    let mut counts = HashMap::default();
     codes().for_each(|code| *counts.entry(code).or_insert(0) += 1);
     let first = i64::from(!counts.contains_key(&0));
     // Half the average, and enough rows that chance seldom makes them even.

@@ -1,8 +1,8 @@
 //! What is learned about one column, and how its cells become coordinates.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
 
+use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::tally::Remark;
@@ -18,7 +18,8 @@ const FAR_FACTOR: f64 = 20.0;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) enum Feature {
-    Numbers(Spread),
+    /// With the unit that followed them, or an empty one.
+    Numbers(Spread, String),
     Dates(Spread, Option<DateOrder>),
     /// `fill` is the place of the name that gaps take. That name is empty if gaps were commonest.
     Categories {
@@ -45,9 +46,8 @@ impl Feature {
         kind: Kind,
     ) -> Result<Option<Self>> {
         Ok(match kind {
-            Kind::Numbers => {
-                Spread::of(table, column, rows, |row| column.number(row))?.map(Self::Numbers)
-            }
+            Kind::Numbers => Spread::of(table, column, rows, |row| column.number(row))?
+                .map(|spread| Self::Numbers(spread, column.unit().to_owned())),
             Kind::Dates => {
                 let order = table.options.date_order.or_else(|| column.proven_date_order());
                 Spread::of(table, column, rows, |row| column.date(row, order))?
@@ -89,7 +89,7 @@ impl Feature {
 
     pub(super) fn is_valid(&self) -> bool {
         match self {
-            Self::Numbers(spread) | Self::Dates(spread, _) => {
+            Self::Numbers(spread, _) | Self::Dates(spread, _) => {
                 [f64::MIN, spread.low, spread.median, spread.high, f64::MAX].is_sorted()
             }
             Self::Categories { names, fill, .. } => {
@@ -101,7 +101,7 @@ impl Feature {
     pub(super) fn notes(&self, name: &str) -> Vec<Note> {
         let column = name.to_owned();
         match *self {
-            Self::Numbers(Spread { median: fill, gaps, .. }) => {
+            Self::Numbers(Spread { median: fill, gaps, .. }, _) => {
                 vec![Note::Numbers { column, gaps, fill }]
             }
             Self::Dates(Spread { median: fill, gaps, .. }, _) => {
@@ -126,8 +126,8 @@ pub(super) struct Binding<'a> {
     pub(super) column: &'a Column,
     date_order: Option<DateOrder>,
     categories: HashMap<&'a str, usize>,
-/// Among categories, `-` and `None` are more categories. Among codes they are gaps.
-is_gap: fn(&str) -> bool,
+    /// Among categories, `-` and `None` are more categories. Among codes they are gaps.
+    is_gap: fn(&str) -> bool,
 }
 
 impl<'a> Binding<'a> {
@@ -140,28 +140,30 @@ impl<'a> Binding<'a> {
             _ => None,
         };
         let names = feature.categories().unwrap_or_default().iter().map(String::as_str);
-let has_words = names.clone().any(|name| Shape::of(name) == Shape::Word);
-let is_gap = if has_words { gap::among_words } else { gap::among_values };
-Self { feature, column, date_order, categories: names.zip(0..).collect(), is_gap }
+        let has_words = names.clone().any(|name| Shape::of(name) == Shape::Word);
+        let is_gap = if has_words { gap::among_words } else { gap::among_values };
+        Self { feature, column, date_order, categories: names.zip(0..).collect(), is_gap }
     }
 
     /// Writes one cell's coordinates over zeros.
-    #[inline]
+    #[inline(always)]
     pub(super) fn encode(
         &self,
         row: usize,
         coordinates: &mut [f64],
     ) -> Result<Option<Remark>, Problem> {
         Ok(match self.feature {
-            Feature::Numbers(spread) => {
-                spread.encode(self.column.number(row)?, &mut coordinates[0])
+            Feature::Numbers(spread, unit) => {
+                spread.encode(self.column.number_in(row, unit)?, &mut coordinates[0])
             }
             Feature::Dates(spread, _) => {
                 spread.encode(self.column.date(row, self.date_order)?, &mut coordinates[0])
             }
             Feature::Categories { fill, .. } => {
                 let text = self.column.cells.get(row).text();
-                let (place, remark) = match self.categories.get(&*text) { Some(&place) => (place, None), None if (self.is_gap)(&text) => (*fill, Some(Remark::Filled)),
+                let (place, remark) = match self.categories.get(&*text) {
+                    Some(&place) => (place, None),
+                    None if (self.is_gap)(&text) => (*fill, Some(Remark::Filled)),
                     // With no indicator set, it is equally far from every known category.
                     None => return Ok(Some(Remark::Unseen)),
                 };

@@ -48,7 +48,7 @@ struct Parsed {
 pub(super) fn open<R: Read>(bytes: R, options: &ReadOptions) -> Result<(Heading, Delimited<R>)> {
     let mut text = Text::new(bytes, options.encoding.as_deref())?;
     read_sample(&mut text, options.skip.unwrap_or(0))?;
-    let separator = options.separator.unwrap_or_else(|| Separator::guess(text.whole_lines()));
+    let separator = Separator::choose(text.whole_lines(), options);
     let sample = separator.prepare(text.whole_lines());
     let (rows, stopped) = first_rows(&sample, separator, SAMPLE_ROWS);
     if rows.is_empty() {
@@ -175,10 +175,19 @@ impl Parser {
                 return Ok(Parsed { piece, lines_passed, unfinished });
             }
             if self.fit_to_columns(&mut cells).map_err(|problem| problem.on_line(line))? {
-                for ((column, &marks), cell) in
-                    piece.columns.iter_mut().zip(&self.marks).zip(&cells)
+                for (place, (column, &marks)) in
+                    piece.columns.iter_mut().zip(&self.marks).enumerate()
                 {
-                    column.push_text(cell, marks).map_err(|problem| problem.on_line(line))?;
+                    match splitter.numbers.get(place) {
+                        Some(&number)
+                            if !number.is_nan() && marks.is_some_and(Marks::has_decimal_point) =>
+                        {
+                            column.push_number(number)
+                        }
+                        _ => column
+                            .push_text(&cells[place], marks)
+                            .map_err(|problem| problem.on_line(line))?,
+                    }
                 }
                 piece.lines.push(line);
             }

@@ -105,26 +105,40 @@ impl<'a> Sample<'a> {
 
     /// The place of the table's first row, below any title.
     fn top(&self) -> usize {
-        let candidates = || self.rows.iter().enumerate().filter(|(_, row)| !self.is_title(row));
+        let candidates =
+            || self.rows.iter().enumerate().filter(|&(place, _)| !self.is_title(place));
         let above_data = candidates().take_while(|(_, row)| {
             let (values, words) = self.count(row);
-            words > 0 && words >= values || row.cells.len() != self.width
+            words > values || row.cells.len() != self.width
         });
         // Group names above a header, and units below it, name fewer columns than it does.
-        let header = above_data.min_by_key(|(_, row)| {
+        let header = above_data.min_by_key(|&(place, row)| {
             let names = self.names(row);
             let distinct: HashSet<_> = names.iter().filter(|name| !name.is_empty()).collect();
-            (names.len() > self.width, Reverse(distinct.len()), is_comment(&row.cells))
+            (
+                names.len() > self.width,
+                Reverse(distinct.len()),
+                is_comment(&row.cells),
+                self.stands_apart(place),
+            )
         });
         header.or_else(|| candidates().next()).map_or(0, |(place, _)| place)
     }
 
-    /// Whether a row is a comment of another width, or a few words to the left of the table.
-    fn is_title(&self, row: &Row<'_>) -> bool {
+    /// Whether a row is a remark of another width, or a few words to the left of the table.
+    fn is_title(&self, place: usize) -> bool {
+        let row = &self.rows[place];
+        let width = self.names(row).len();
         if is_comment(&row.cells) {
-            return !(self.filled_width..=self.width).contains(&self.names(row).len());
+            return !(self.filled_width..=self.width).contains(&width);
         }
-        2 * filled_width(row) <= self.filled_width && Shape::of(&row.cells[0]) != Shape::Number
+        let is_remark = self.stands_apart(place) && row.cells.len().abs_diff(self.width) > 1;
+        is_remark || 2 * width <= self.filled_width && Shape::of(&row.cells[0]) != Shape::Number
+    }
+
+    /// Whether an empty line follows a row.
+    fn stands_apart(&self, place: usize) -> bool {
+        self.rows.get(place + 1).is_some_and(|next| next.line > self.rows[place].line + 1)
     }
 
     /// `None` if there is no telling.
@@ -146,7 +160,12 @@ impl<'a> Sample<'a> {
                     !cell.is_empty() && below.iter().any(|row| row.cells.get(place) == Some(cell))
                 };
                 let is_expected = precedent.is_none_or(|precedent| precedent.style.has_header);
-                Some(is_expected && !row.cells.iter().enumerate().any(repeats))
+                let has_gap_word = row
+                    .cells
+                    .iter()
+                    .zip(&self.shapes)
+                    .any(|(cell, shape)| shape.is_some() && !cell.is_empty());
+                Some(is_expected && !has_gap_word && !row.cells.iter().enumerate().any(repeats))
             }
             (values, words) if words >= values => Some(true),
             (_, 0) => Some(precedent.is_none() && are_counted_names(&numbers, below)),

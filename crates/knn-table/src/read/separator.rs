@@ -5,9 +5,9 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::split::{first_rows, usual_width};
-use crate::Problem;
+use super::split::{end_of_line, first_rows, usual_width};
 use crate::spelling::Shape;
+use crate::{Problem, ReadOptions};
 
 /// Enough rows to outnumber any title, and few enough to split once for each separator.
 const TRIED_ROWS: usize = 200;
@@ -75,8 +75,22 @@ impl Separator {
         }
     }
 
+    /// The one in `options`, or else a guess.
+    pub(super) fn choose(text: &str, options: &ReadOptions) -> Self {
+        // Nothing in a single column shows a separator, though its cells may hold commas or spaces.
+        let first_line = text[..end_of_line(text, 0)].trim();
+        let one_column = options
+            .precedent
+            .as_ref()
+            .filter(|precedent| precedent.names.iter().any(|name| name == first_line));
+        options
+            .separator
+            .or_else(|| one_column?.style.separator)
+            .unwrap_or_else(|| Self::guess(text))
+    }
+
     /// The separator that splits the rows most evenly and frees the most numbers.
-    pub(super) fn guess(text: &str) -> Self {
+    fn guess(text: &str) -> Self {
         // A tie goes to the later one, which is the less likely to be part of a cell.
         let candidates =
             [Self::Spaces, Self::Bar, Self::Comma, Self::Semicolon, Self::Tabs, Self::Tab];
@@ -96,7 +110,13 @@ impl Separator {
         }
         let width = usual_width(&rows);
         let even: Vec<_> = rows.iter().filter(|row| row.cells.len() == width).collect();
-        let cells = even.iter().rev().flat_map(|row| &row.cells).filter(|cell| !cell.is_empty());
+        // The first row may be a header, whose words say nothing against the separator.
+        let cells = even
+            .iter()
+            .skip(usize::from(even.len() > 1))
+            .rev()
+            .flat_map(|row| &row.cells)
+            .filter(|cell| !cell.is_empty());
         let shapes: Vec<_> = cells.take(TRIED_CELLS).map(|cell| Shape::of(cell)).collect();
         let values = shapes.iter().filter(|&&shape| shape != Shape::Word).count();
         let evenness = even.len() as f64 / rows.len() as f64;

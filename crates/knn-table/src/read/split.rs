@@ -8,6 +8,7 @@ use std::collections::HashMap;
 
 use csv_core::ReadFieldResult;
 
+use crate::spelling::number;
 use crate::{Error, Problem, Separator, limits};
 
 pub(super) struct Splitter<'a> {
@@ -15,6 +16,9 @@ pub(super) struct Splitter<'a> {
     pub(super) rest: &'a str,
     /// The line ends in those rows.
     pub(super) lines_passed: u64,
+    /// Each of the last row's cells as a plain number, or NaN. Parsing a number finds its end,
+    /// which saves looking for the separator.
+    pub(super) numbers: Vec<f64>,
     separator: Separator,
     /// Built at the first quote, which most large files never have.
     unquoter: Option<(csv_core::Reader, Vec<u8>)>,
@@ -23,18 +27,30 @@ pub(super) struct Splitter<'a> {
 impl<'a> Splitter<'a> {
     /// `text` has passed through [`Separator::prepare`].
     pub(super) fn new(text: &'a str, separator: Separator) -> Self {
-        Self { rest: text, lines_passed: 0, separator, unquoter: None }
+        Self { rest: text, lines_passed: 0, numbers: Vec::new(), separator, unquoter: None }
     }
 
     /// Fills `cells` with the next row. Returns `false`, and passes nothing, if the text has ended
     /// or ends inside this row's quotes.
     pub(super) fn next_row(&mut self, cells: &mut Vec<Cow<'a, str>>) -> Result<bool, Problem> {
         cells.clear();
+        self.numbers.clear();
         let (byte, in_runs) = (self.separator.byte(), self.separator.comes_in_runs());
         let (mut rest, mut lines) = (self.rest, 1);
         loop {
-            rest = rest.trim_start_matches(' ');
-            let end = if rest.starts_with('"') {
+            while let Some(after_space) = rest.strip_prefix(' ') {
+                rest = after_space;
+            }
+            let is_cell_end = |end: usize| {
+                rest.as_bytes().get(end).is_some_and(|next| [byte, b'\n', b'\r'].contains(next))
+            };
+            let end = if let Some((number, end)) = number::scan_plain(rest.as_bytes())
+                && is_cell_end(end)
+            {
+                cells.push(rest[..end].into());
+                self.numbers.push(number);
+                end
+            } else if rest.starts_with('"') {
                 let Some((cell, end)) = self.unquote(rest)? else { return Ok(false) };
                 lines += line_ends(&cell);
                 cells.push(cell);
@@ -48,6 +64,9 @@ impl<'a> Splitter<'a> {
                 }
                 end
             };
+            if self.numbers.len() < cells.len() {
+                self.numbers.push(f64::NAN);
+            }
             // One more allows for a separator at the end of the row.
             if cells.len() > limits::COLUMNS + 1 {
                 return Err(Problem::TooManyColumns);

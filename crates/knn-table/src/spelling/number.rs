@@ -37,40 +37,55 @@ pub(crate) struct Marks {
     pub(crate) with_comma: Option<Decimal>,
 }
 
+impl Marks {
+    pub(crate) fn has_decimal_point(self) -> bool {
+        self.with_point == Some(Decimal::Point)
+    }
+}
+
 impl From<Decimal> for Marks {
     fn from(decimal: Decimal) -> Self {
         Self { with_point: Some(decimal), with_comma: Some(decimal) }
     }
 }
 
-/// Parses a number whose spelling is not worth keeping, unlike that of `007`, `$5` or a long id.
-#[inline]
-pub(crate) fn parse_plain(text: &str, marks: Marks) -> Option<f64> {
-    let digits = text.strip_prefix('-').unwrap_or(text).as_bytes();
-    if matches!(digits, [b'0', b'0'..=b'9', ..] | [b'+', ..]) {
+/// The plain number that `text` starts with, and its length. A number is plain if it has a decimal
+/// point or none, and its spelling is not worth keeping, as that of `007` or a long id is.
+#[inline(always)]
+pub(crate) fn scan_plain(text: &[u8]) -> Option<(f64, usize)> {
+    // Signs come in no pattern, so a branch on them would often be mispredicted.
+    let sign = usize::from(*text.first()? == b'-');
+    let digits = &text[sign..];
+    let [first, second] = [digits.first()?, digits.get(1).unwrap_or(&0)];
+    if !matches!(first, b'0'..=b'9' | b'.') | (*first == b'0') & second.is_ascii_digit() {
         return None;
     }
-    let value: f64 = if marks.with_point == Some(Decimal::Point) {
-        fast_float2::parse(text).ok()?
-    } else {
-        parse_without_point(text, marks)?
-    };
-    let loses_digits = value.abs() >= INEXACT_FROM as f64 && digits.iter().all(u8::is_ascii_digit);
-    (value.is_finite() && !loses_digits).then_some(value)
+    let (size, length) = fast_float2::parse_partial::<f64, _>(digits).ok()?;
+    if size >= INEXACT_FROM as f64
+        && (size.is_infinite() || digits[..length].iter().all(u8::is_ascii_digit))
+    {
+        return None;
+    }
+    Some((f64::from_bits(size.to_bits() | (sign as u64) << 63), sign + length))
 }
 
-fn parse_without_point(text: &str, marks: Marks) -> Option<f64> {
+/// Parses `text` if all of it is a plain number, once its decimal mark is a point.
+pub(crate) fn parse_plain(text: &str, marks: Marks) -> Option<f64> {
+    let whole = |text: &[u8]| scan_plain(text).filter(|&(_, length)| length == text.len());
+    if marks.has_decimal_point() {
+        return Some(whole(text.as_bytes())?.0);
+    }
     // Room for all of a double's digits, its sign and its exponent.
     let mut buffer = [0; 32];
-    let spelled = buffer.get_mut(..text.len())?;
-    for (to, from) in spelled.iter_mut().zip(text.bytes()) {
+    let respelled = buffer.get_mut(..text.len())?;
+    for (to, from) in respelled.iter_mut().zip(text.bytes()) {
         *to = match from {
             b'.' => return None,
             b',' if marks.with_comma == Some(Decimal::Comma) => b'.',
             _ => from,
         };
     }
-    fast_float2::parse(spelled).ok()
+    Some(whole(respelled)?.0)
 }
 
 /// Parses a number however it is written. `marks` settles only what reads two ways.
@@ -89,8 +104,15 @@ pub(crate) fn parse(text: &str, marks: Marks) -> Result<f64, Problem> {
     }
 }
 
+/// The unit in `12.5 kg`, or `None` if `text` is not a number and a unit.
+pub(crate) fn unit(text: &str) -> Option<&str> {
+    let number = text.trim_end_matches(|c: char| c.is_alphabetic() || "°/²³".contains(c));
+    (number.len() < text.len() && is_number(number)).then(|| &text[number.len()..])
+}
+
 pub(crate) fn is_number(text: &str) -> bool {
-    readings(text) != [None, None]
+    // The first test is many times faster, and settles most cells.
+    parse_plain(text, Decimal::Point.into()).is_some() || readings(text) != [None, None]
 }
 
 /// The convention that `text` proves, by being a number in no other.
