@@ -56,10 +56,17 @@ pub enum Problem {
     #[error("this row could be column names or data: pass --header or --no-header")]
     AmbiguousHeader,
 
-    #[error("{} could have a decimal mark or a thousands mark: pass --decimal point or --decimal comma", quoted(.0))]
+    #[error(
+        "{} could have a decimal mark or a thousands mark: pass --decimal point or --decimal \
+         comma",
+        quoted(.0)
+    )]
     AmbiguousNumber(String),
 
-    #[error("{} could have the day or the month first: pass --date-order dmy or --date-order mdy", quoted(.0))]
+    #[error(
+        "{} could have the day or the month first: pass --date-order dmy or --date-order mdy",
+        quoted(.0)
+    )]
     AmbiguousDate(String),
 
     #[error("a quote opens in this row and never closes: close it or remove it")]
@@ -84,20 +91,33 @@ pub enum Problem {
     )]
     TooManyColumns,
 
-    #[error("a cell is over the limit of {} MiB: shorten it, or close its quote", limits::CELL_BYTES >> 20)]
+    #[error(
+        "a cell is over the limit of {} MiB: shorten it, or close its quote",
+        limits::CELL_BYTES >> 20
+    )]
     CellTooLong,
 
-    #[error("a row is over the limit of {} MiB: check that this is a table", limits::ROW_BYTES >> 20)]
+    #[error(
+        "a row is over the limit of {} MiB: check that this is a table",
+        limits::ROW_BYTES >> 20
+    )]
     RowTooLong,
 
-    #[error("{0} categories are over the limit of {limit}: pass --ignore for it", limit = limits::CATEGORIES)]
+    #[error(
+        "{0} categories are over the limit of {limit}: pass --ignore for it",
+        limit = limits::CATEGORIES
+    )]
     TooManyCategories(usize),
 
-    #[error("{0} classes are over the limit of {limit}: check --target and --task", limit = limits::CLASSES)]
+    #[error(
+        "{0} classes are over the limit of {limit}: check --target and --task",
+        limit = limits::CLASSES
+    )]
     TooManyClasses(usize),
 
     #[error(
-        "{rows} rows of {features} features are too many to hold: --ignore columns with many categories"
+        "{rows} rows of {features} features are too many to hold: --ignore columns with \
+         many categories"
     )]
     TooManyFeatures { rows: usize, features: usize },
 
@@ -142,7 +162,8 @@ pub enum Problem {
     NoTargets,
 
     #[error(
-        "no column is left to learn from: name one in --numbers or --categories, or check --separator"
+        "no column is left to learn from: name one in --numbers or --categories, or check \
+         --separator"
     )]
     NoFeatures,
 }

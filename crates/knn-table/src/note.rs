@@ -97,6 +97,7 @@ impl Display for Note {
             0 => String::new(),
             _ => format!("; {} filled with {fill}", counted(gaps, "gap")),
         };
+        let example = |value, line| format!("such as {} on line {line}", quoted(value));
         let (column, text) = match self {
             Self::Sheet { name } => {
                 return write!(f, "read the sheet {} (--sheet picks another)", quoted(name));
@@ -135,21 +136,14 @@ impl Display for Note {
                 (column, format!("{} filled from the training rows", counted(*rows, "gap")))
             }
             Self::Unseen { column, rows, value, line } => {
-                let (rows, value) = (counted(*rows, "row"), quoted(value));
-                (
-                    column,
-                    format!(
-                        "{rows} with a category not seen in training, such as {value} on line {line}"
-                    ),
-                )
+                let (rows, example) = (counted(*rows, "row"), example(value, line));
+                (column, format!("{rows} with a category not seen in training, {example}"))
             }
             Self::FarOutside { column, rows, value, line } => {
-                let (rows, value) = (counted(*rows, "row"), quoted(value));
+                let (rows, example) = (counted(*rows, "row"), example(value, line));
                 (
                     column,
-                    format!(
-                        "{rows} far outside the training range, such as {value} on line {line}: check the units"
-                    ),
+                    format!("{rows} far outside the training range, {example}: check the units"),
                 )
             }
         };

@@ -45,7 +45,7 @@ pub enum TargetValues {
 }
 
 impl Target {
-    /// Takes the target from `column`, by default the last, and guesses the `task` if none is given.
+    /// Takes the target from `column`, by default the last. With no `task`, it guesses one.
     pub fn new(table: &Table, column: Option<&str>, task: Option<Task>) -> Result<Self> {
         let column = match column {
             Some(name_or_number) => table.column(name_or_number)?,

@@ -3,15 +3,18 @@
 mod decimal_guess;
 mod decode;
 mod delimited;
+mod header;
 mod layout;
 mod npy;
 mod options;
 #[cfg(feature = "parquet")]
 mod parquet;
 mod reader;
+mod sample;
 mod separator;
 mod source;
 mod split;
+mod title;
 mod totals;
 mod xlsx;
 

@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::Read;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use npyz::half::f16;
 use parquet::basic::{ConvertedType, LogicalType, TimeUnit};
@@ -92,6 +93,18 @@ pub(super) fn open(
 
 impl Source for Parquet {
     fn next_pieces(&mut self) -> Result<Vec<Piece>> {
+        // The crate panics on some damaged pages. A source that has failed is never used again.
+        catch_unwind(AssertUnwindSafe(|| self.read_batch()))
+            .map_err(|_| unreadable("a page is damaged"))?
+    }
+
+    fn keep_verbatim(&mut self, column: usize) {
+        self.fields[column].marks = None;
+    }
+}
+
+impl Parquet {
+    fn read_batch(&mut self) -> Result<Vec<Piece>> {
         while self.rows_left_in_group == 0 {
             if self.groups_opened == self.file.num_row_groups() {
                 return Ok(Vec::new());
@@ -115,10 +128,6 @@ impl Source for Parquet {
         self.rows_left_in_group -= rows;
         self.rows_read += rows as u64;
         Ok(vec![Piece { columns, lines }])
-    }
-
-    fn keep_verbatim(&mut self, column: usize) {
-        self.fields[column].marks = None;
     }
 }
 

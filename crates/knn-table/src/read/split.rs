@@ -11,6 +11,9 @@ use csv_core::ReadFieldResult;
 use crate::spelling::number;
 use crate::{Error, Problem, Separator, limits};
 
+/// What is trimmed inside quotes. Line ends stay, to be counted.
+const PADDING: [char; 2] = [' ', '\t'];
+
 pub(super) struct Splitter<'a> {
     /// The text that follows the rows given so far.
     pub(super) rest: &'a str,
@@ -93,12 +96,12 @@ impl<'a> Splitter<'a> {
             ReadFieldResult::OutputFull => Err(Problem::CellTooLong),
             ReadFieldResult::InputEmpty | ReadFieldResult::End => Ok(None),
             ReadFieldResult::Field { .. } if text.as_bytes()[1..].starts_with(unquoted) => {
-                Ok(Some((text[1..=written].trim_matches([' ', '\t']).into(), end)))
+                Ok(Some((text[1..=written].trim_matches(PADDING).into(), end)))
             }
-            ReadFieldResult::Field { .. } => Ok(Some((
-                String::from_utf8_lossy(unquoted).trim_matches([' ', '\t']).to_owned().into(),
-                end,
-            ))),
+            ReadFieldResult::Field { .. } => {
+                let cell = String::from_utf8_lossy(unquoted).trim_matches(PADDING).to_owned();
+                Ok(Some((cell.into(), end)))
+            }
         }
     }
 }
@@ -124,6 +127,13 @@ pub(super) struct Row<'a> {
     pub(super) line: u64,
     /// The byte at which the next line starts.
     pub(super) end: usize,
+}
+
+impl Row<'_> {
+    /// The number of cells up to the last that is not empty.
+    pub(super) fn filled_width(&self) -> usize {
+        self.cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
+    }
 }
 
 /// Up to `count` rows, and what stopped them short.
@@ -158,7 +168,10 @@ pub(super) fn usual_width(rows: &[Row<'_>]) -> usize {
         .unwrap_or(0)
 }
 
-/// Whether a row starts as a comment or a Markdown fence does. So may a header, or a colour.
+/// Whether a row starts as a comment or a Markdown fence does, and `#1024` or `#fff` does not.
 pub(super) fn is_comment(cells: &[Cow<'_, str>]) -> bool {
-    cells.first().is_some_and(|first| first.starts_with('#') || first.starts_with("```"))
+    let first = cells.first().map_or("", |first| first);
+    let after_hash = first.strip_prefix('#');
+    after_hash.is_some_and(|rest| !rest.starts_with(char::is_alphanumeric))
+        || first.starts_with("```")
 }

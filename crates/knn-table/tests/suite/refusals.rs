@@ -12,6 +12,7 @@ use crate::support::*;
 #[case::only_a_header("a,b\n", "t.csv: there are no rows of data")]
 #[case::short_row("a,b\n1,2\n3\n4,5\n", "t.csv, line 3: 1 cell where the table has 2")]
 #[case::long_row("a,b\n1,2\n3,4,5\n6,7\n", "t.csv, line 3: 3 cells where the table has 2")]
+#[case::no_comment("a,b\n#1,2\n#3,4,5\n#6,7\n", "t.csv, line 3: 3 cells where")]
 #[case::open_quote("a,b\n1,2\n3,\"x\n4,y\n", "t.csv, line 3: a quote opens")]
 #[case::header_or_data("5,x,1\n4,3,1\n2,2,2\n", "t.csv, line 1: this row could be column names")]
 #[case::unmarked_utf16("a\0,\0b\0\n\x001\0,\x002\0", "t.csv: not text")]
