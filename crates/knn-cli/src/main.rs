@@ -1,38 +1,47 @@
 //! The `knn` command: arguments and printing.
 #![forbid(unsafe_code)]
 
-mod demo;
+mod arguments;
+mod commands;
+mod input;
+mod messages;
+mod progress;
+mod records;
+mod report;
 
 use std::io::{self, ErrorKind};
 use std::num::NonZero;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::Parser;
+
+use commands::Command;
 
 /// Exact k-nearest-neighbour search, classification and regression.
+///
+/// DATA is a delimited text file, .xlsx, .parquet, .npy, `-` for standard input, or `iris` or
+/// `diabetes`. A column is given by name, or by number from 1. Rows are numbered from 0.
 #[derive(Parser)]
-#[command(name = "knn", version)]
+#[command(name = "knn", version, after_help = "Example:\n  knn eval penguins.csv --target species")]
 struct Arguments {
     /// The number of threads [default: one for each core]
-    #[arg(long, global = true, value_name = "N")]
+    #[arg(long, global = true, value_name = "N", help_heading = "Everywhere")]
     threads: Option<NonZero<u16>>,
+
+    /// Write JSON, one object a line
+    #[arg(long, global = true, help_heading = "Everywhere")]
+    json: bool,
 
     #[command(subcommand)]
     command: Command,
-}
-
-#[derive(Subcommand)]
-enum Command {
-    /// Compute the published iris, diabetes and ten-point results on every index
-    Demo,
 }
 
 fn main() -> ExitCode {
     let is_closed_pipe = |error: &io::Error| error.kind() == ErrorKind::BrokenPipe;
     match run(Arguments::parse()) {
         Err(error) if !error.downcast_ref().is_some_and(is_closed_pipe) => {
-            eprintln!("error: {error:#}");
+            messages::error(&error);
             ExitCode::FAILURE
         }
         _ => ExitCode::SUCCESS,
@@ -40,10 +49,9 @@ fn main() -> ExitCode {
 }
 
 fn run(arguments: Arguments) -> Result<()> {
+    knn::instruction_set()?;
     if let Some(threads) = arguments.threads {
         rayon::ThreadPoolBuilder::new().num_threads(threads.get().into()).build_global()?;
     }
-    match arguments.command {
-        Command::Demo => demo::run(&mut io::stdout().lock()),
-    }
+    arguments.command.run(arguments.json)
 }

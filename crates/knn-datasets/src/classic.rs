@@ -4,12 +4,21 @@ use knn_metrics::Points;
 
 use crate::Dataset;
 
+/// [`iris`] as CSV, with a header.
+pub const IRIS_CSV: &str = include_str!("../data/iris.csv");
+
+/// [`diabetes`] as CSV, with a header.
+pub const DIABETES_CSV: &str = include_str!("../data/diabetes.csv");
+
+/// [`ten_points`] as CSV, with a header.
+pub const TEN_POINTS_CSV: &str = include_str!("../data/ten_points.csv");
+
 /// 150 iris flowers of 3 species, with 4 measurements each.
 pub fn iris() -> Dataset<usize> {
     let mut class_names = Vec::new();
     let credit = "R. A. Fisher (1936), from E. Anderson's measurements; \
                   the corrected copy that scikit-learn ships";
-    let data = parse(include_str!("../data/iris.csv"), credit, |species| {
+    let data = parse(IRIS_CSV, credit, |species| {
         class_names.iter().position(|&name| name == species).unwrap_or_else(|| {
             class_names.push(species);
             class_names.len() - 1
@@ -22,7 +31,7 @@ pub fn iris() -> Dataset<usize> {
 /// disease a year later.
 pub fn diabetes() -> Dataset<f64> {
     let credit = "Efron, Hastie, Johnstone and Tibshirani (2004), \"Least Angle Regression\"";
-    parse(include_str!("../data/diabetes.csv"), credit, number)
+    parse(DIABETES_CSV, credit, number)
 }
 
 /// [`diabetes`] with each column centred and scaled to length 1, as scikit-learn loads it.
@@ -45,7 +54,7 @@ pub fn diabetes_scaled() -> Dataset<f64> {
 /// Ten points of two classes in the plane, few enough to check by hand, and a query among them.
 pub fn ten_points() -> (Dataset<usize>, [f64; 2]) {
     let class = |cell| number(cell) as usize;
-    let data = parse(include_str!("../data/ten_points.csv"), "a worked example", class);
+    let data = parse(TEN_POINTS_CSV, "a worked example", class);
     (Dataset { class_names: vec!["0", "1"], ..data }, [8.093607318, 3.36573154])
 }
 

@@ -8,7 +8,9 @@ pub mod generate;
 mod shuffle;
 mod split;
 
-pub use classic::{diabetes, diabetes_scaled, iris, ten_points};
+pub use classic::{
+    DIABETES_CSV, IRIS_CSV, TEN_POINTS_CSV, diabetes, diabetes_scaled, iris, ten_points,
+};
 pub use dataset::Dataset;
 pub use folds::Folds;
 pub use knn_metrics::{Error, Points, Result};

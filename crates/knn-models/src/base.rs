@@ -256,6 +256,11 @@ macro_rules! base_accessors {
             self.base.scaler.as_ref()
         }
 
+        /// Which neighbours it consults.
+        pub fn extent(&self) -> E {
+            self.extent
+        }
+
         /// How it weighs neighbours.
         pub fn weights(&self) -> &$crate::Weights {
             &self.base.weights

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use knn_metrics::{Error, Float, IntoPoints, Result};
+use knn_metrics::{Error, Float, IntoPoints, Points, Result};
 use knn_search::internal::Array;
 
 use crate::base::Base;
@@ -77,8 +77,17 @@ impl<F: Float, L: Ord + Clone, E: Extent> Params<F, Classification<L>, E> {
         points: impl IntoPoints<'a, F>,
         outputs: &[impl AsRef<[L]>],
     ) -> Result<Classifier<F, L, E>> {
-        let points = points.into_points()?;
-        let rows = self.options.kept_rows(&points, common_length(outputs)?)?;
+        self.fit_on(&points.into_points()?, outputs, None)
+    }
+
+    /// `base` is that of these options and points, if it has been built already.
+    pub(crate) fn fit_on(
+        &self,
+        points: &Points<F>,
+        outputs: &[impl AsRef<[L]>],
+        base: Option<Base<F>>,
+    ) -> Result<Classifier<F, L, E>> {
+        let rows = self.options.kept_rows(points, common_length(outputs)?)?;
         self.task.class_weights.check(outputs)?;
         let encode = |labels: &[L]| {
             let (classes, codes) = encode(rows.iter().map(|&row| &labels[row]));
@@ -87,7 +96,7 @@ impl<F: Float, L: Ord + Clone, E: Extent> Params<F, Classification<L>, E> {
         };
         let (classes, outputs) = outputs.iter().map(|labels| encode(labels.as_ref())).unzip();
         Ok(Classifier {
-            base: Base::fit(&self.options, self.extent, &points, &rows)?,
+            base: base.map_or_else(|| Base::fit(&self.options, self.extent, points, &rows), Ok)?,
             extent: self.extent,
             outputs,
             classes,

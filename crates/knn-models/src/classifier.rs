@@ -91,6 +91,16 @@ impl<F: Float, L: Ord + Clone, E: Extent> Classifier<F, L, E> {
         self.outputs[0].tie_break
     }
 
+    /// The same classifier with each label renamed. The classes keep their order, and must stay distinct.
+    pub fn map_labels<M>(self, mut rename: impl FnMut(L) -> M) -> Classifier<F, M, E> {
+        let Self { base, extent, outputs, classes, fallback } = self;
+        let classes = classes
+            .into_iter()
+            .map(|labels| labels.into_iter().map(&mut rename).collect())
+            .collect();
+        Classifier { base, extent, outputs, classes, fallback: fallback.map(rename) }
+    }
+
     /// The label of one query.
     pub fn predict(&self, query: &[F]) -> Result<E::Answer<L>> {
         Ok(self.label(0, self.vote(query)?.0.winner()))
@@ -221,7 +231,7 @@ impl<F: Float, L: Ord + Clone, E: Extent> Classifier<F, L, E> {
         }
     }
 
-    fn label(&self, output: usize, winner: Option<u32>) -> E::Answer<L> {
+    pub(crate) fn label(&self, output: usize, winner: Option<u32>) -> E::Answer<L> {
         let class = winner.map(|class| &self.classes[output][class as usize]);
         E::answer(class.or(self.fallback.as_ref()).cloned())
     }

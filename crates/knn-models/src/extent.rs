@@ -19,6 +19,14 @@ pub trait Extent: Copy + Debug + Send + Sync {
     #[doc(hidden)]
     fn size(self) -> Size;
 
+    /// Its name and its value: `k` or `radius`.
+    fn describe(self) -> (&'static str, String) {
+        match self.size() {
+            Size::K(k) => ("k", k.to_string()),
+            Size::Radius(radius) => ("radius", radius.to_string()),
+        }
+    }
+
     /// From the number in a file.
     #[doc(hidden)]
     fn of(number: f64) -> Self;

@@ -8,6 +8,7 @@ mod classifier;
 mod dbscan;
 mod explanation;
 mod extent;
+mod others;
 mod outputs;
 mod params;
 mod regression;

@@ -1,6 +1,6 @@
 //! A regressor's own options, and fitting one.
 
-use knn_metrics::{Error, Float, IntoPoints, Result};
+use knn_metrics::{Error, Float, IntoPoints, Points, Result};
 use knn_search::internal::Array;
 
 use crate::base::Base;
@@ -53,15 +53,24 @@ impl<F: Float, E: Extent> Params<F, Regression, E> {
         points: impl IntoPoints<'a, F>,
         outputs: &[impl AsRef<[f64]>],
     ) -> Result<Regressor<F, E>> {
+        self.fit_on(&points.into_points()?, outputs, None)
+    }
+
+    /// `base` is that of these options and points, if it has been built already.
+    pub(crate) fn fit_on(
+        &self,
+        points: &Points<F>,
+        outputs: &[impl AsRef<[f64]>],
+        base: Option<Base<F>>,
+    ) -> Result<Regressor<F, E>> {
         let Regression { average, fallback } = self.task;
         check_fallback(fallback)?;
         outputs.iter().try_for_each(|targets| check_targets(targets.as_ref()))?;
-        let points = points.into_points()?;
-        let rows = self.options.kept_rows(&points, common_length(outputs)?)?;
+        let rows = self.options.kept_rows(points, common_length(outputs)?)?;
         let mut targets = Vec::with_capacity(rows.len() * outputs.len());
         rows.iter().for_each(|&row| targets.extend(outputs.iter().map(|all| all.as_ref()[row])));
         Ok(Regressor {
-            base: Base::fit(&self.options, self.extent, &points, &rows)?,
+            base: base.map_or_else(|| Base::fit(&self.options, self.extent, points, &rows), Ok)?,
             extent: self.extent,
             targets: Array::new(targets),
             outputs: outputs.len(),

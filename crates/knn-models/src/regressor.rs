@@ -120,7 +120,7 @@ impl<F: Float, E: Extent> Regressor<F, E> {
     }
 
     #[inline]
-    fn combine(
+    pub(crate) fn combine(
         &self,
         output: usize,
         neighbors: &[Neighbor<F>],

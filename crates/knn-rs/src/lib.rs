@@ -28,11 +28,15 @@ pub use knn_models::{
     Radius, RadiusClassifier, RadiusRegressor, Regression, Regressor, Scaler, Scaling, Split,
     TieBreak, Trial, Tuning, Validation, Weights, accuracy, balanced_accuracy, mae, r2, rmse,
 };
+#[cfg(feature = "plot")]
+pub use knn_plot as plot;
 #[cfg(feature = "search")]
 pub use knn_search::{
     Graph, Neighbor, Neighbors, NeighborsIter, Overlap, QueryBuffer, QueryStats, Request, RowSink,
     Search, Sink, TreeStats,
 };
+#[cfg(feature = "table")]
+pub use knn_table as table;
 
 /// What most programs need: `use knn::prelude::*`.
 pub mod prelude {

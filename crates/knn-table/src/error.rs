@@ -158,6 +158,39 @@ pub enum Problem {
     )]
     TargetNotANumber(String),
 
+    #[error("there is no value, and this model learned nothing to fill gaps with: give one")]
+    Gap,
+
+    #[error("{} too few for k = {k}, which needs at least {}", match rows { 1 => "1 row to learn from is".into(), _ => format!("{rows} rows to learn from are") }, k.saturating_add(1))]
+    TooFewRows { rows: usize, k: usize },
+
+    #[error("there is no column {} to score against: to predict these rows, use predict", quoted(.0))]
+    NothingToScore(String),
+
+    #[error(
+        "leave-one-out would score the very rows that made its choices: give a number for -k and \
+         name a --scale, with no other option on auto, or use --folds"
+    )]
+    ChoiceInLeaveOneOut,
+
+    #[error(
+        "haversine needs just latitude and longitude, but the features are {}: name the two in --features",
+        listed(.0)
+    )]
+    NotAPlace(Vec<String>),
+
+    #[error("--x and --y must be two different columns, and neither the target {}", quoted(.0))]
+    NotAPlane(String),
+
+    #[error("{0} is no latitude: give degrees from -90 to 90, in the column before longitude")]
+    Latitude(f64),
+
+    #[error("{0:e} is too large to measure distances with: correct it, or use a larger unit")]
+    TooLarge(f64),
+
+    #[error(transparent)]
+    Search(#[from] knn_metrics::Error),
+
     #[error("no row has a target: check --target")]
     NoTargets,
 

@@ -9,6 +9,8 @@ mod error;
 mod escape;
 mod kind;
 pub mod limits;
+#[cfg(feature = "model")]
+mod model;
 mod note;
 mod read;
 mod spelling;
@@ -25,3 +27,9 @@ pub use read::{Precedent, ReadOptions, Reader, Separator};
 pub use spelling::{DateOrder, Decimal};
 pub use table::Table;
 pub use target::{Target, TargetValues, Task};
+#[cfg(feature = "model")]
+pub use {
+    knn_file::{Load, Save},
+    knn_models::Label,
+    model::*,
+};

@@ -35,6 +35,8 @@ pub enum Note {
     LeftOut { column: String, reason: Reason },
     /// Some `rows` have no target.
     NoTarget { column: String, rows: usize },
+    /// The scalings and metrics were compared on a seeded sample of so many `rows`.
+    ComparedOnSample { rows: usize },
     /// Columns were matched by position, because one of the two tables has no header.
     MatchedByPosition,
     /// Some `rows` had a gap filled.
@@ -112,6 +114,9 @@ impl Display for Note {
             Self::Totals { line } => return write!(f, "skipped the totals on line {line}"),
             Self::MatchedByPosition => {
                 return write!(f, "matched the columns by position, for want of names");
+            }
+            Self::ComparedOnSample { rows } => {
+                return write!(f, "compared scalings and metrics on a sample of {rows} rows");
             }
             Self::Lists { column } => (column, "skipped, as it holds lists".to_owned()),
             Self::Numbers { column, gaps, fill } => {

@@ -75,6 +75,11 @@ impl Target {
         Ok(Self { name, rows, values, notes })
     }
 
+    /// The names of the classes, or none for numbers.
+    pub fn classes(&self) -> &[String] {
+        if let TargetValues::Labels { classes, .. } = &self.values { classes } else { &[] }
+    }
+
     /// Whether the values are labels or numbers.
     pub fn task(&self) -> Task {
         match self.values {

@@ -12,8 +12,9 @@ use serde::de::DeserializeOwned;
 use crate::format::decode;
 use crate::{Contents, Kind, SavedFile};
 
-/// What is under these changes only speed. Anything else that goes unread could change an answer.
-const IGNORABLE: [&str; 2] = ["layout/", "tuning/"];
+/// What is under these changes only speed, or says how a table's rows become points. Anything else
+/// that goes unread could change an answer.
+const IGNORABLE: [&str; 3] = ["layout/", "tuning/", "table/"];
 
 pub struct Reader(SavedFile);
 

@@ -23,11 +23,7 @@ impl<F: Float> Base<F> {
             file.record("gaussian width", width);
         }
         file.optional("feature names", self.feature_names.as_ref());
-        if let Some(Scaler { scaling, centres, scales }) = &self.scaler {
-            file.record("scaling", scaling.to_string());
-            file.array("scaling centres", centres);
-            file.array("scaling scales", scales);
-        }
+        self.scaler.iter().for_each(|scaler| scaler.describe(file));
         self.sample_weights.iter().for_each(|weights| file.array("sample weights", weights));
         self.training_rows.iter().for_each(|rows| file.array("training rows", rows));
         Ok(())
@@ -53,7 +49,7 @@ impl<F: Float> Base<F> {
             check_factor("a sample weight", weight)?;
         }
         let training_rows = file.optional_table("training rows", rows, 1)?.map(Array::new);
-        let scaler = restore_scaler(file, columns)?;
+        let scaler = Scaler::restore(file, columns)?;
         Ok((Self { index, scaler, weights, sample_weights, training_rows, feature_names }, extent))
     }
 }
@@ -76,16 +72,25 @@ fn restore_weights(file: &mut Reader, own: Option<Weights>) -> Result<Weights> {
     weights.check().map(|()| weights)
 }
 
-fn restore_scaler(file: &mut Reader, columns: usize) -> Result<Option<Scaler>> {
-    let Some(name) = file.optional::<String>("scaling")? else { return Ok(None) };
-    let scaling = Scaling::ALL.into_iter().find(|scaling| scaling.to_string() == name);
-    let scaling = scaling.ok_or_else(|| unknown("scaling", &name))?;
-    let centres: Vec<f64> = file.table("scaling centres", 1, columns)?.to_vec();
-    let scales: Vec<f64> = file.table("scaling scales", 1, columns)?.to_vec();
-    let sound =
-        |(centre, scale): (&f64, &f64)| centre.is_finite() && scale.is_finite() && *scale > 0.0;
-    Error::check_sound(centres.iter().zip(&scales).all(sound), "its scaling is not finite")?;
-    Ok(Some(Scaler { scaling, centres, scales }))
+#[doc(hidden)]
+impl Scaler {
+    pub fn describe<'a>(&'a self, file: &mut Writer<'a>) {
+        file.record("scaling", self.scaling.to_string());
+        file.array("scaling centres", &self.centres);
+        file.array("scaling scales", &self.scales);
+    }
+
+    pub fn restore(file: &mut Reader, columns: usize) -> Result<Option<Self>> {
+        let Some(name) = file.optional::<String>("scaling")? else { return Ok(None) };
+        let scaling = Scaling::ALL.into_iter().find(|scaling| scaling.to_string() == name);
+        let scaling = scaling.ok_or_else(|| unknown("scaling", &name))?;
+        let centres: Vec<f64> = file.table("scaling centres", 1, columns)?.to_vec();
+        let scales: Vec<f64> = file.table("scaling scales", 1, columns)?.to_vec();
+        let sound =
+            |(centre, scale): (&f64, &f64)| centre.is_finite() && scale.is_finite() && *scale > 0.0;
+        Error::check_sound(centres.iter().zip(&scales).all(sound), "its scaling is not finite")?;
+        Ok(Some(Self { scaling, centres, scales }))
+    }
 }
 
 fn unknown(option: &str, name: &str) -> Error {

@@ -26,20 +26,22 @@ impl<F: Float> Curve<'_, F> {
         self.weights.iter().flat_map(|weights| self.ks.iter().map(move |&k| (weights, k)))
     }
 
-    /// The score of each of the [`Curve::settings`].
+    /// The score of each of the [`Curve::settings`], and what was fitted to find them.
     pub(super) fn score(
         &self,
         options: &Options<F>,
         Split { train, test }: &Split,
         leaves_one_out: bool,
         referee: impl Referee,
-    ) -> Result<Vec<f64>> {
+    ) -> Result<(Vec<f64>, Base<F>)> {
         let (largest, width) = (self.ks[self.ks.len() - 1], self.ks.len() * self.weights.len());
         let mut options = options.clone();
-        if let Algorithm::Auto(_) = options.algorithm {
-            options.algorithm = Hints { queries: Some(test.len()), ..Hints::default() }.into();
+        if let Algorithm::Auto(hints) = options.algorithm {
+            let queries = test.len().saturating_add(hints.queries.unwrap_or(0));
+            options.algorithm = Hints { queries: Some(queries), ..hints }.into();
         }
-        let base = &Base::fit(&options, Nearest(largest), self.points, train)?;
+        let fitted = Base::fit(&options, Nearest(largest), self.points, train)?;
+        let base = &fitted;
 
         let at_once = (TERMS_AT_ONCE / width).max(FEWEST_ROWS_AT_ONCE).min(test.len());
         let (mut sums, mut terms) =
@@ -77,7 +79,7 @@ impl<F: Float> Curve<'_, F> {
                 sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
             }
         }
-        Ok(sums.into_iter().map(|sum| referee.score(sum)).collect())
+        Ok((sums.into_iter().map(|sum| referee.score(sum)).collect(), fitted))
     }
 
     /// Writes one held-out row's term for each k.

@@ -9,9 +9,10 @@ use std::sync::Arc;
 
 use knn_metrics::{Error, Float, IntoPoints, Metric, Points, Result};
 
+use crate::base::Base;
 use crate::classification::encode;
 use crate::scores::check_targets;
-use crate::{Classification, Folds, Nearest, Params, Regression, Scaling, Weights};
+use crate::{Classification, Classifier, Folds, Params, Regression, Regressor, Scaling, Weights};
 pub use choice::{Choice, Trial};
 use curve::Curve;
 use referee::{LabelReferee, Referee, ValueReferee};
@@ -116,50 +117,51 @@ impl<F: Float, Task: Clone> Tuning<F, Task> {
         points: &Points<F>,
         rounds: Rounds,
         referee: impl Fn(&[usize], &[usize]) -> R,
-    ) -> Result<Choice<F, Task>> {
+    ) -> Result<Outcome<F, Task>> {
         let room = rounds.most_neighbors();
         let ks = self.ks.clone().unwrap_or_else(|| (1..=room.clamp(1, USUAL_LARGEST_K)).collect());
         ks.iter().try_for_each(|&k| Error::check_k(k, room))?;
         self.weights.iter().try_for_each(Weights::check)?;
-        let mut trials = Vec::new();
-        let curve = Curve { points, ks: &ks, weights: &self.weights };
-        if !ks.is_empty() && !self.weights.is_empty() {
-            for (position, metric) in self.metrics.iter().enumerate() {
-                for &scaling in &self.scalings {
-                    let options =
-                        self.params.clone().metric(metric.clone()).scaling(scaling).options;
-                    let by_split = rounds.splits.iter().map(|split| {
-                        curve.score(
-                            &options,
-                            split,
-                            rounds.leaves_one_out,
-                            referee(&split.train, &split.test),
-                        )
-                    });
-                    let by_split = by_split.collect::<Result<Vec<_>>>()?;
-                    trials.extend(curve.settings().enumerate().map(|(i, (weights, k))| {
-                        Trial::new(
-                            k,
-                            weights,
-                            scaling,
-                            position,
-                            by_split.iter().map(|scores| scores[i]).collect(),
-                        )
-                    }));
-                }
-            }
+        if ks.len() * self.weights.len() * self.scalings.len() * self.metrics.len() == 0 {
+            return Err(Error::parameter("a list of choices", "empty", "at least one long"));
         }
-        let best =
-            trials.iter().reduce(|best, next| if next.score > best.score { next } else { best });
-        let best = best
-            .ok_or(Error::parameter("a list of choices", "empty", "at least one long"))?
-            .clone();
-        let mut params = self.params.clone().weights(best.weights.clone()).scaling(best.scaling);
-        (params.extent, params.options.metric) =
-            (Nearest(best.k), self.metrics[best.metric].clone());
-        Ok(Choice { params, best, trials, rows_scored: rounds.rows_scored, rows: rounds.rows })
+        let curve = Curve { points, ks: &ks, weights: &self.weights };
+        let (mut trials, mut best, mut best_base) = (Vec::<Trial>::new(), 0, None);
+        for (metric, scaling) in (0..self.metrics.len())
+            .flat_map(|metric| self.scalings.iter().map(move |&scaling| (metric, scaling)))
+        {
+            let options =
+                self.params.clone().metric(self.metrics[metric].clone()).scaling(scaling).options;
+            let (mut by_split, mut base) = (Vec::new(), None);
+            for split in &rounds.splits {
+                let referee = referee(&split.train, &split.test);
+                let (scores, fitted) =
+                    curve.score(&options, split, rounds.leaves_one_out, referee)?;
+                by_split.push(scores);
+                base = rounds.leaves_one_out.then_some(fitted);
+            }
+            let first = trials.len();
+            for (i, (weights, k)) in curve.settings().enumerate() {
+                let scores = by_split.iter().map(|scores| scores[i]).collect();
+                trials.push(Trial::new(k, weights, scaling, metric, scores));
+                best = if trials[first + i].score > trials[best].score { first + i } else { best };
+            }
+            best_base = if best >= first { base } else { best_base };
+        }
+        let best = trials[best].clone();
+        let params =
+            self.params.clone().k(best.k).weights(best.weights.clone()).scaling(best.scaling);
+        let params = params.metric(self.metrics[best.metric].clone());
+        let base = best_base.map(|base| Base { weights: best.weights.clone(), ..base });
+        Ok((
+            Choice { params, best, trials, rows_scored: rounds.rows_scored, rows: rounds.rows },
+            base,
+        ))
     }
 }
+
+/// A choice, and the index of its best options over all the rows, if one was built on the way.
+type Outcome<F, Task> = (Choice<F, Task>, Option<Base<F>>);
 
 impl<F: Float, L: Ord + Clone> Tuning<F, Classification<L>> {
     /// Scores by [`balanced_accuracy`](crate::balanced_accuracy) in place of accuracy.
@@ -173,15 +175,31 @@ impl<F: Float, L: Ord + Clone> Tuning<F, Classification<L>> {
         points: impl IntoPoints<'a, F>,
         labels: &[L],
     ) -> Result<Choice<F, Classification<L>>> {
-        let (points, Params { options, task, .. }) = (points.into_points()?, &self.params);
-        let kept = options.kept_rows(&points, labels.len())?;
+        Ok(self.by_labels(&points.into_points()?, labels)?.0)
+    }
+
+    /// [`run`](Self::run), and then fits the best. After leave-one-out that builds no further index.
+    #[allow(clippy::type_complexity, reason = "a model and a choice")]
+    pub fn fit<'a>(
+        &self,
+        points: impl IntoPoints<'a, F>,
+        labels: &[L],
+    ) -> Result<(Classifier<F, L>, Choice<F, Classification<L>>)> {
+        let points = points.into_points()?;
+        let (choice, base) = self.by_labels(&points, labels)?;
+        Ok((choice.params.fit_on(&points, &[labels], base)?, choice))
+    }
+
+    fn by_labels(&self, points: &Points<F>, labels: &[L]) -> Result<Outcome<F, Classification<L>>> {
+        let Params { options, task, .. } = &self.params;
+        let kept = options.kept_rows(points, labels.len())?;
         task.class_weights.check(&[labels])?;
         let (classes, codes) = encode(labels.iter());
         let codes_of = |rows: &[usize]| rows.iter().map(|&row| codes[row]).collect::<Vec<_>>();
         let folds = |count| Folds::stratified(&codes_of(&kept), count, self.seed);
         let rounds =
             self.validation.rounds(&kept, points.len(), folds, self.most_rows, self.seed)?;
-        self.choose(&points, rounds, |train, test| {
+        self.choose(points, rounds, |train, test| {
             LabelReferee::new(
                 task.voters(options, &classes, codes_of(train), train),
                 codes_of(test),
@@ -198,14 +216,28 @@ impl<F: Float> Tuning<F, Regression> {
         points: impl IntoPoints<'a, F>,
         targets: &[f64],
     ) -> Result<Choice<F, Regression>> {
-        check_targets(targets)?;
+        Ok(self.by_values(&points.into_points()?, targets)?.0)
+    }
+
+    /// [`run`](Self::run), and then fits the best. After leave-one-out that builds no further index.
+    pub fn fit<'a>(
+        &self,
+        points: impl IntoPoints<'a, F>,
+        targets: &[f64],
+    ) -> Result<(Regressor<F>, Choice<F, Regression>)> {
         let points = points.into_points()?;
-        let kept = self.params.options.kept_rows(&points, targets.len())?;
+        let (choice, base) = self.by_values(&points, targets)?;
+        Ok((choice.params.fit_on(&points, &[targets], base)?, choice))
+    }
+
+    fn by_values(&self, points: &Points<F>, targets: &[f64]) -> Result<Outcome<F, Regression>> {
+        check_targets(targets)?;
+        let kept = self.params.options.kept_rows(points, targets.len())?;
         let targets_of = |rows: &[usize]| rows.iter().map(|&row| targets[row]).collect();
         let folds = |count| Folds::shuffled(kept.len(), count, self.seed);
         let rounds =
             self.validation.rounds(&kept, points.len(), folds, self.most_rows, self.seed)?;
-        self.choose(&points, rounds, |train, test| {
+        self.choose(points, rounds, |train, test| {
             ValueReferee::new(self.params.task.average, targets_of(train), targets_of(test))
         })
     }

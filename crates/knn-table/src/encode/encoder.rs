@@ -29,6 +29,8 @@ struct State {
     style: Style,
     missing: Vec<String>,
     verbatim: Vec<String>,
+    /// Whether the features come last first, as they must where longitude stands before latitude.
+    reversed: bool,
 }
 
 /// A column of the training table.
@@ -62,6 +64,7 @@ impl Encoder {
             style: table.style,
             missing: table.options.missing.clone(),
             verbatim: verbatim.map(|column| column.name.clone()).collect(),
+            reversed: false,
         });
         match encoder.dimension() {
             0 => Err(table.error(Problem::NoFeatures)),
@@ -103,9 +106,31 @@ impl Encoder {
         coordinates
     }
 
-    /// For each coordinate, whether it is the 0 or 1 of a category, and so not to be scaled.
-    pub fn indicators(&self) -> Vec<bool> {
-        self.coordinates().iter().map(|(_, category)| category.is_some()).collect()
+    /// A name for each coordinate: its column's, or `column=category`.
+    pub fn coordinate_names(&self) -> Vec<String> {
+        let name = |(column, category): (&str, Option<&str>)| match category {
+            Some(category) => format!("{column}={category}"),
+            None => column.to_owned(),
+        };
+        self.coordinates().into_iter().map(name).collect()
+    }
+
+    /// The coordinates that are the 0 or 1 of a category, and so not to be scaled.
+    pub fn indicators(&self) -> Vec<usize> {
+        let coordinates = self.coordinates().into_iter().enumerate();
+        coordinates.filter_map(|(place, (_, category))| category.map(|_| place)).collect()
+    }
+
+    /// The name of the training table's target, if it had one.
+    pub fn target_name(&self) -> Option<&str> {
+        let target = self.0.inputs.iter().find(|input| input.role == Role::LeftOut(Reason::Target));
+        target.map(|input| input.name.as_str()).filter(|name| !name.is_empty())
+    }
+
+    /// The name of the training table's id, if it had one.
+    pub fn id_name(&self) -> Option<&str> {
+        let id = self.0.inputs.iter().find(|input| input.role == Role::LeftOut(Reason::Id));
+        id.map(|input| input.name.as_str())
     }
 
     /// What was made of each column, in the training table's order.
@@ -119,7 +144,7 @@ impl Encoder {
 
     /// The options with which to read the rows to predict.
     pub fn read_options(&self) -> ReadOptions {
-        let State { inputs, style, missing, verbatim } = &self.0;
+        let State { inputs, style, missing, verbatim, .. } = &self.0;
         let names = inputs.iter().map(|input| input.name.clone()).collect();
         ReadOptions {
             missing: missing.clone(),
@@ -155,7 +180,16 @@ impl Encoder {
     }
 
     fn features(&self) -> impl Iterator<Item = (&str, &Feature)> {
-        self.0.inputs.iter().filter_map(|input| Some((input.name.as_str(), input.role.feature()?)))
+        self.in_order().filter_map(|place| {
+            let Input { name, role } = &self.0.inputs[place];
+            Some((name.as_str(), role.feature()?))
+        })
+    }
+
+    /// The places of the inputs, in the order of their coordinates.
+    fn in_order(&self) -> impl Iterator<Item = usize> {
+        let len = self.0.inputs.len();
+        (0..len).map(move |place| if self.0.reversed { len - 1 - place } else { place })
     }
 
     fn encode_each(
@@ -164,9 +198,11 @@ impl Encoder {
         count: usize,
         row_at: impl Fn(usize) -> usize + Sync,
     ) -> Result<Encoded> {
-        let bindings: Vec<_> = (self.0.inputs.iter().zip(self.match_columns(table)?))
-            .filter_map(|(input, column)| Some(Binding::new(input.role.feature()?, table, column?)))
-            .collect();
+        let columns = self.match_columns(table)?;
+        let bind = |place: usize| {
+            Some(Binding::new(self.0.inputs[place].role.feature()?, table, columns[place]?))
+        };
+        let bindings: Vec<_> = self.in_order().filter_map(bind).collect();
         let dimension = self.dimension();
         let too_many =
             || table.error(Problem::TooManyFeatures { rows: count, features: dimension });
@@ -202,6 +238,41 @@ impl Encoder {
             points: Points::from_vec(values, dimension)
                 .map_err(|_| table.error(Problem::NoFeatures))?,
             notes,
+        })
+    }
+}
+
+#[cfg(feature = "model")]
+impl Encoder {
+    /// For a model that was not fitted to a table: so many `columns` of numbers, by name if it has
+    /// `names`, which a target may follow.
+    pub(crate) fn of_numbers(names: Option<&[String]>, columns: usize) -> Self {
+        let name = |place| {
+            names.map_or_else(
+                || crate::spelling::name::of_nameless(place),
+                |names| names[place].clone(),
+            )
+        };
+        let features = (0..columns)
+            .map(|place| Input { name: name(place), role: Role::Feature(Feature::Plain) });
+        let target = Input { name: String::new(), role: Role::LeftOut(Reason::Target) };
+        Self(State {
+            inputs: features.chain([target]).collect(),
+            style: Style { has_header: names.is_some(), separator: None, decimal: None },
+            missing: Vec::new(),
+            verbatim: Vec::new(),
+            reversed: false,
+        })
+    }
+
+    pub(crate) fn reverse(&mut self) {
+        self.0.reversed ^= true;
+    }
+
+    pub(crate) fn spans(&self) -> impl Iterator<Item = super::span::Span<'_>> {
+        self.features().scan(0, |end, (column, feature)| {
+            *end += feature.width();
+            Some(super::span::Span { column, coordinates: *end - feature.width()..*end, feature })
         })
     }
 }

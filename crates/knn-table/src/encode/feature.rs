@@ -27,6 +27,8 @@ pub(super) enum Feature {
         fill: usize,
         gaps: usize,
     },
+    /// Numbers that nothing was learned about, so that a gap cannot be filled.
+    Plain,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -95,6 +97,7 @@ impl Feature {
             Self::Categories { names, fill, .. } => {
                 *fill < names.len() && names.len() <= limits::CATEGORIES + 1
             }
+            Self::Plain => true,
         }
     }
 
@@ -104,6 +107,7 @@ impl Feature {
             Self::Numbers(Spread { median: fill, gaps, .. }, _) => {
                 vec![Note::Numbers { column, gaps, fill }]
             }
+            Self::Plain => vec![Note::Numbers { column, gaps: 0, fill: 0.0 }],
             Self::Dates(Spread { median: fill, gaps, .. }, _) => {
                 vec![Note::Dates { column, gaps, fill }]
             }
@@ -158,6 +162,10 @@ impl<'a> Binding<'a> {
             }
             Feature::Dates(spread, _) => {
                 spread.encode(self.column.date(row, self.date_order)?, &mut coordinates[0])
+            }
+            Feature::Plain => {
+                coordinates[0] = self.column.number_in(row, "")?.ok_or(Problem::Gap)?;
+                None
             }
             Feature::Categories { fill, .. } => {
                 let text = self.column.cells.get(row).text();

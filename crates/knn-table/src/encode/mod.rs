@@ -6,6 +6,8 @@ mod identifier;
 mod matching;
 mod options;
 mod role;
+#[cfg(feature = "model")]
+mod span;
 mod tally;
 
 pub use encoder::{Encoded, Encoder};

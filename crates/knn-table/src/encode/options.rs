@@ -17,6 +17,8 @@ pub struct EncodeOptions {
     pub dates: Vec<String>,
     /// Columns to keep as numbers.
     pub numbers: Vec<String>,
+    /// If there are any, the only columns that may be features. None of them is taken for an id.
+    pub features: Vec<String>,
     /// Of the other columns, keep each one that holds numbers, whatever it looks like, and no more.
     pub numbers_only: bool,
 }

@@ -68,6 +68,13 @@ fn named_choices(table: &Table, options: &EncodeOptions) -> Result<Vec<Option<Ch
             choices[table.find(&finder, name)?].get_or_insert(choice);
         }
     }
+    if !options.features.is_empty() {
+        let places = options.features.iter().map(|name| table.find(&finder, name));
+        for place in places.collect::<Result<Vec<_>>>()? {
+            choices[place].get_or_insert_with(|| Ok(table.columns[place].kind()));
+        }
+        choices.iter_mut().for_each(|choice| _ = choice.get_or_insert(Err(Reason::Ignored)));
+    }
     Ok(choices)
 }
 

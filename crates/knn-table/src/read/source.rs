@@ -35,8 +35,8 @@ pub(super) struct Heading {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Style {
     pub(crate) has_header: bool,
-    pub(super) separator: Option<Separator>,
-    pub(super) decimal: Option<Decimal>,
+    pub(crate) separator: Option<Separator>,
+    pub(crate) decimal: Option<Decimal>,
 }
 
 impl Heading {

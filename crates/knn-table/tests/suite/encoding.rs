@@ -50,7 +50,7 @@ fn nothing_is_scaled_and_indicators_are_marked() {
         encoder.encode_rows(&table, &[2]).unwrap().points.values(),
         [38000.0, 28.0, 0.0, 0.0, 1.0]
     );
-    assert_eq!(encoder.indicators(), [false, false, true, true, true]);
+    assert_eq!(encoder.indicators(), [2, 3, 4]);
     assert_eq!(encoder.coordinates()[1..3], [("age", None), ("land", Some("FR"))]);
 }
 

@@ -1,14 +1,32 @@
 //! `knn demo`: the method's published results, computed afresh on each index.
 
 use std::io::Write;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
+use clap::Args;
 use knn::prelude::*;
+use knn::table::{FitOptions, Plane, ReadOptions, Reader, TableModel};
 
-pub(crate) fn run(out: &mut impl Write) -> Result<()> {
-    iris(out)?;
-    diabetes(out)?;
-    ten_points(out)
+use super::plot::{draw_curve, draw_plane};
+
+/// Compute the published iris, diabetes and ten-point results on every index, and draw them
+#[derive(Args)]
+#[command(after_help = "Example:\n  knn demo --out pictures")]
+pub(crate) struct Demo {
+    /// The folder to write the pictures in
+    #[arg(long, value_name = "DIR", default_value = "knn-demo")]
+    out: PathBuf,
+}
+
+impl Demo {
+    pub(super) fn run(self) -> Result<()> {
+        let out = &mut std::io::stdout().lock();
+        iris(out)?;
+        diabetes(out)?;
+        ten_points(out)?;
+        pictures(&self.out, out)
+    }
 }
 
 fn iris(out: &mut impl Write) -> Result<()> {
@@ -66,6 +84,42 @@ fn ten_points(out: &mut impl Write) -> Result<()> {
                 half.iter().map(|n| format!("{}: {:.8}", n.row, n.distance)).collect();
             writeln!(out, "         {}", cells.join("  "))?;
         }
+    }
+    Ok(())
+}
+
+fn pictures(folder: &Path, out: &mut impl Write) -> Result<()> {
+    let read = |name, text: &str| {
+        Reader::new(name, text.as_bytes(), &ReadOptions::default())?.into_table()
+    };
+    let (iris, diabetes) =
+        (read("iris", datasets::IRIS_CSV)?, read("diabetes", datasets::DIABETES_CSV)?);
+    let with = |k, scaling| FitOptions { k, scaling: Some(scaling), ..FitOptions::default() };
+    let petals = Plane::fit(
+        &iris,
+        ["petal length (cm)", "petal width (cm)"],
+        &with(Some(5), Scaling::None),
+    )?;
+    let ten = Plane::fit(
+        &read("ten points", datasets::TEN_POINTS_CSV)?,
+        ["x", "y"],
+        &with(Some(6), Scaling::None),
+    )?;
+    let blood = Plane::fit(&diabetes, ["bmi", "s5"], &with(Some(30), Scaling::Standard))?;
+    let every_k =
+        TableModel::fit(&diabetes, &FitOptions { weights: None, ..with(None, Scaling::Standard) })?;
+
+    std::fs::create_dir_all(folder).map_err(|error| anyhow!("{}: {error}", folder.display()))?;
+    writeln!(out, "\nPictures, each as .svg and .png")?;
+    for (name, picture) in [
+        ("iris-regions", draw_plane(&petals, None, false)?),
+        ("ten-points", draw_plane(&ten, Some(datasets::ten_points().1), true)?),
+        ("diabetes-surface", draw_plane(&blood, None, false)?),
+        ("diabetes-k", draw_curve(&every_k, false)?),
+    ] {
+        let path = folder.join(name);
+        ["svg", "png"].into_iter().try_for_each(|kind| picture.save(path.with_extension(kind)))?;
+        writeln!(out, "  {}", knn::table::terminal_safe(&path.to_string_lossy()))?;
     }
     Ok(())
 }

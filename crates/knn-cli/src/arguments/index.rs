@@ -1,0 +1,59 @@
+//! The options of an index.
+
+use std::path::Path;
+
+use anyhow::Result;
+use clap::Args;
+use knn::table::{IndexOptions, MetricName, Table, TableIndex, Wanted};
+use knn::{Algorithm, Scaling};
+
+use super::{Columns, scaling};
+use crate::{messages, progress};
+
+#[derive(Args)]
+#[command(next_help_heading = "Index (over every column of numbers)")]
+pub(crate) struct Indexing {
+    /// euclidean, manhattan, cosine, chebyshev, minkowski:P, hamming, mahalanobis or haversine
+    /// (latitude and longitude in degrees, kilometres out) [default: euclidean]
+    #[arg(long, value_name = "NAME")]
+    metric: Option<MetricName>,
+
+    /// none, standard, minmax or robust [default: none]
+    #[arg(long, value_name = "NAME", value_parser = scaling)]
+    scale: Option<Scaling>,
+
+    /// auto, brute, kd or ball. It changes speed, never answers
+    #[arg(long, value_name = "NAME", default_value = "auto")]
+    index: Algorithm,
+
+    #[command(flatten)]
+    pub(crate) columns: Columns,
+}
+
+impl Indexing {
+    pub(crate) fn options(&self) -> IndexOptions {
+        let (metric, scaling) = (self.metric.unwrap_or_default(), self.scale.unwrap_or_default());
+        IndexOptions { columns: self.columns.options(), metric, scaling, algorithm: self.index }
+    }
+
+    /// Whether any would change the answers of an index.
+    pub(crate) fn change_answers(&self) -> bool {
+        self.metric.is_some() || self.scale.is_some() || self.columns.choose_features()
+    }
+
+    /// Reads and indexes `data`. `queries` gives the number to expect, from that of the rows.
+    pub(crate) fn build(
+        &self,
+        data: &Path,
+        wanted: Wanted,
+        queries: impl FnOnce(usize) -> usize,
+    ) -> Result<(Table, TableIndex)> {
+        let (table, mut options) = (self.columns.read(data)?, self.options());
+        if let Algorithm::Auto(_) = options.algorithm {
+            options.algorithm = wanted.hints(queries(table.len())).into();
+        }
+        let index = progress::during("indexing", || TableIndex::new(&table, &options))?;
+        messages::notes(&[table.notes(), &index.encoder().summary()].concat());
+        Ok((table, index))
+    }
+}

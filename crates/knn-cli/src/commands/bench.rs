@@ -1,0 +1,60 @@
+//! `knn bench`
+
+use std::num::NonZero;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+use knn::table::{TableIndex, Wanted};
+
+use crate::arguments::Indexing;
+use crate::progress;
+use crate::records::{Cell, Records};
+
+/// Time each kind of index on your data, and show which one `auto` picks
+#[derive(Args)]
+#[command(after_help = "Example:\n  knn bench points.npy queries.npy -k 10")]
+pub(crate) struct Bench {
+    /// The table
+    data: PathBuf,
+
+    /// A table of queries. The time for over 5,000 is scaled up from a sample [default: each row]
+    queries: Option<PathBuf>,
+
+    /// The number of neighbours, or with --radius the most [default: 5]
+    #[arg(short, value_name = "N")]
+    k: Option<NonZero<usize>>,
+
+    /// Every neighbour up to this distance
+    #[arg(long, value_name = "R", allow_negative_numbers = true)]
+    radius: Option<f64>,
+
+    #[command(flatten)]
+    indexing: Indexing,
+}
+
+impl Bench {
+    pub(super) fn run(self, json: bool) -> Result<()> {
+        let table = self.indexing.columns.read(&self.data)?;
+        let queries =
+            self.queries.as_ref().map(|queries| self.indexing.columns.read(queries)).transpose()?;
+        let usual = self.radius.is_none().then_some(table.len().min(5));
+        let wanted = Wanted { k: self.k.map(NonZero::get).or(usual), radius: self.radius };
+        let compare =
+            || TableIndex::compare(&table, queries.as_ref(), &self.indexing.options(), wanted);
+        let mut records =
+            Records::new(["index", "build_ms", "query_ms", "memory_bytes", "auto"], json);
+        for timing in progress::during("timing", compare)? {
+            let [build, queries] =
+                [timing.build, timing.queries].map(|time| time.as_micros() as f64 / 1e3);
+            records.write([
+                Cell::Text(timing.algorithm.to_string().into()),
+                Cell::Number(build),
+                Cell::Number(queries),
+                Cell::count(timing.bytes),
+                Cell::Text(if timing.is_automatic { "yes" } else { "no" }.into()),
+            ])?;
+        }
+        Ok(records.flush()?)
+    }
+}

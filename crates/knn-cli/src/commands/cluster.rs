@@ -1,0 +1,49 @@
+//! `knn cluster`
+
+use std::num::NonZero;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+use knn::table::Wanted;
+
+use crate::arguments::Indexing;
+use crate::records::{Cell, Records};
+use crate::{messages, progress};
+
+/// Cluster rows by density (DBSCAN). Noise has an empty cluster
+#[derive(Args)]
+#[command(after_help = "Example:\n  knn cluster points.csv --eps 0.5 --scale standard")]
+pub(crate) struct Cluster {
+    /// The table
+    data: PathBuf,
+
+    /// The distance within which rows are neighbours
+    #[arg(long, value_name = "R", allow_negative_numbers = true)]
+    eps: f64,
+
+    /// The rows within that distance, itself included, that make a row part of a cluster's core
+    #[arg(long, value_name = "N", default_value = "5")]
+    min_points: NonZero<usize>,
+
+    #[command(flatten)]
+    indexing: Indexing,
+}
+
+impl Cluster {
+    pub(super) fn run(self, json: bool) -> Result<()> {
+        let wanted = Wanted { k: None, radius: Some(self.eps) };
+        let (_, index) = self.indexing.build(&self.data, wanted, |rows| rows)?;
+        let clusters =
+            progress::during("clustering", || index.cluster(self.eps, self.min_points.get()))?;
+        let noise = clusters.labels.iter().filter(|label| label.is_none()).count();
+        messages::note(format_args!("clusters: {}; rows of noise: {noise}", clusters.count));
+        let mut records = Records::new(["row", "cluster"], json);
+        index.encoder().id_name().into_iter().for_each(|name| records.name_first(name));
+        for (row, label) in (0..).zip(clusters.labels) {
+            let cluster = label.map_or(Cell::Empty, |label| Cell::Integer(label.into()));
+            records.write([Cell::stored(index.row_names(), row), cluster])?;
+        }
+        Ok(records.flush()?)
+    }
+}

@@ -1,0 +1,45 @@
+//! `knn index`
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+use knn::Save;
+use knn::table::Wanted;
+
+use crate::arguments::Indexing;
+use crate::report::Report;
+use crate::{input, progress};
+
+/// Build an index and save it
+#[derive(Args)]
+#[command(
+    after_help = "Example:\n  knn index cities.csv --id name --features lat,lon --metric haversine -o cities.knn"
+)]
+pub(crate) struct Index {
+    /// The table
+    data: PathBuf,
+
+    /// The file to save the index in
+    #[arg(short, long, value_name = "INDEX")]
+    output: PathBuf,
+
+    #[command(flatten)]
+    indexing: Indexing,
+}
+
+impl Index {
+    pub(super) fn run(self, json: bool) -> Result<()> {
+        input::check_output(&self.output, &self.data)?;
+        // An index that is kept is searched often enough to repay any build.
+        let (_, index) =
+            self.indexing.build(&self.data, Wanted::default(), |rows| rows.saturating_mul(10))?;
+        progress::during("saving", || index.save(&self.output))?;
+        let mut report = Report::default();
+        report.fact("rows", index.rows());
+        report.fact("columns", index.encoder().dimension());
+        report.fact("index", index.algorithm().to_string());
+        report.fact("saved", self.output.to_string_lossy());
+        Ok(report.print(json)?)
+    }
+}

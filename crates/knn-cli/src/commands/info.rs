@@ -1,0 +1,100 @@
+//! `knn info`
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+use knn::table::{Encoder, TableIndex, TableModel};
+use knn::{Error, FileFault, Kind, Load, SavedFile, TreeStats};
+
+use crate::messages;
+use crate::records::{Cell, short};
+use crate::report::Report;
+
+/// More classes than this are counted, and not all listed.
+const MOST_LISTED: usize = 20;
+
+/// Verify a saved model or index, and say what it holds
+#[derive(Args)]
+#[command(after_help = "Example:\n  knn info penguins.knn")]
+pub(crate) struct Info {
+    /// The saved file
+    file: PathBuf,
+}
+
+impl Info {
+    pub(super) fn run(self, json: bool) -> Result<()> {
+        let (file, mut report) = (SavedFile::map(&self.file)?, Report::default());
+        let knn::Contents { kind, index, .. } = file.contents().clone();
+        report.fact("kind", kind.to_string());
+        report.fact("rows", index.rows);
+        report.fact("columns", index.columns);
+        report.fact("float", index.float);
+        report.fact("bytes", self.file.metadata()?.len());
+        report.fact("metric", index.metric);
+        report.fact("index", index.algorithm);
+        match if kind == Kind::Index {
+            add_index(&mut report, file)
+        } else {
+            add_model(&mut report, file)
+        } {
+            // No more can be known without the function.
+            Err(Error::File { fault: FileFault::NeedsFunction { what, .. }, .. }) => {
+                messages::note(format_args!("it has a {what} that only its own program knows"));
+            }
+            other => other?,
+        }
+        Ok(report.print(json)?)
+    }
+}
+
+fn add_index(report: &mut Report, file: SavedFile) -> knn::Result<()> {
+    let index = TableIndex::from_file(file)?;
+    add_tree(report, index.tree_stats()?);
+    report.fact("scale", index.scaling().to_string());
+    add_columns(report, index.encoder());
+    Ok(())
+}
+
+fn add_model(report: &mut Report, file: SavedFile) -> knn::Result<()> {
+    let model = TableModel::from_file(file)?;
+    add_tree(report, model.tree_stats()?);
+    for (name, value) in model.options() {
+        report.fact(name, serde_json::from_str(&value).unwrap_or(serde_json::Value::String(value)));
+    }
+    if let classes @ [_, ..] = model.classes() {
+        let listed: Vec<_> = classes.iter().take(MOST_LISTED).map(ToString::to_string).collect();
+        let rest = if classes.len() > MOST_LISTED {
+            format!(", … ({} in all)", classes.len())
+        } else {
+            String::new()
+        };
+        report.line("classes", listed.join(", ") + &rest);
+        report.field(
+            "classes",
+            classes.iter().map(|class| Cell::label(class).to_json()).collect::<Vec<_>>(),
+        );
+    }
+    add_columns(report, model.encoder());
+    Ok(())
+}
+
+fn add_tree(report: &mut Report, stats: Option<TreeStats>) {
+    let Some(TreeStats { depth, leaves, balance, overlap, .. }) = stats else { return };
+    report.fact("depth", depth);
+    report.fact("leaves", leaves);
+    report.fact("balance", balance);
+    report.line(
+        "overlap",
+        format!("{} of {} pairs of siblings", short(overlap.share()), overlap.pairs),
+    );
+    report.field("overlap", overlap.share());
+}
+
+fn add_columns(report: &mut Report, encoder: &Encoder) {
+    for (place, line) in messages::summary(&encoder.summary()).into_iter().enumerate() {
+        report.line(if place == 0 { "table" } else { "" }, line);
+    }
+    report.field("features", encoder.coordinate_names());
+    report.field("target", encoder.target_name());
+}

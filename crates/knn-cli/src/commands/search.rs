@@ -1,0 +1,108 @@
+//! `knn search`
+
+use std::num::NonZero;
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use clap::Args;
+use knn::table::{TableIndex, Wanted};
+use knn::{Error, FileFault, Load, Neighbor};
+
+use super::predict::ids;
+use crate::arguments::Indexing;
+use crate::input;
+use crate::progress::Progress;
+use crate::records::{Cell, Records};
+
+/// Find the neighbours of each query, or of each row
+#[derive(Args)]
+#[command(
+    after_help = "Examples:\n  knn search cities.knn places.csv -k 3\n  knn search points.csv --radius 0.5"
+)]
+#[command(group = clap::ArgGroup::new("wanted").required(true).multiple(true))]
+pub(crate) struct Search {
+    /// An index from `knn index`, Rust or Python, or a table to index now
+    #[arg(value_name = "INDEX_OR_DATA")]
+    source: PathBuf,
+
+    /// A table of queries [default: each row, with itself left out]
+    queries: Option<PathBuf>,
+
+    /// The number of neighbours, or with --radius the most
+    #[arg(short, value_name = "N", group = "wanted")]
+    k: Option<NonZero<usize>>,
+
+    /// Every neighbour up to this distance
+    #[arg(long, value_name = "R", group = "wanted", allow_negative_numbers = true)]
+    radius: Option<f64>,
+
+    #[command(flatten)]
+    indexing: Indexing,
+}
+
+impl Search {
+    pub(super) fn run(self, json: bool) -> Result<()> {
+        let wanted = Wanted { k: self.k.map(NonZero::get), radius: self.radius };
+        let (index, is_saved) = self.open(wanted)?;
+        let mut records = Records::new(["query", "rank", "neighbor", "distance"], json);
+        let mut write = |query: Cell, neighbors: &[Neighbor<f64>]| -> Result<()> {
+            for (rank, near) in (1..).zip(neighbors) {
+                let neighbor = Cell::stored(index.row_names(), near.row);
+                records.write([
+                    query.clone(),
+                    Cell::count(rank),
+                    neighbor,
+                    Cell::Number(near.distance),
+                ])?;
+            }
+            Ok(())
+        };
+        if let Some(queries) = &self.queries {
+            // Given with a table, --id names a column of that, which the queries need not have.
+            let columns = &self.indexing.columns;
+            let id = columns.id.as_ref().filter(|_| is_saved);
+            let options = columns.reading.options(index.encoder().read_options(), id);
+            input::batches(queries, &options, |batch, first, progress| {
+                let ids = ids(batch, id, index.encoder())?;
+                index.search(batch, wanted, |row, found| {
+                    progress.aside(|| write(Cell::asked(ids, first, row), found))
+                })
+            })?;
+        } else {
+            let progress = Progress::new("searching");
+            index.search_itself(wanted, |row, found| {
+                if row % 4096 == 0 {
+                    progress.set(row, index.rows());
+                }
+                progress.aside(|| write(Cell::stored(index.row_names(), row as u32), found))
+            })?;
+        }
+        Ok(records.flush()?)
+    }
+
+    /// The index, and whether it was a saved one.
+    fn open(&self, wanted: Wanted) -> Result<(TableIndex, bool)> {
+        match self.source.is_file().then(|| TableIndex::load_mapped(&self.source)) {
+            None | Some(Err(Error::File { fault: FileFault::Foreign, .. })) => {
+                // The queries are not counted until they are read, but their size is known.
+                let size = |path: &PathBuf| {
+                    Some(path.metadata().ok().filter(|found| found.is_file())?.len() as f64)
+                };
+                let share = self
+                    .queries
+                    .as_ref()
+                    .and_then(|queries| Some(size(queries)? / size(&self.source)?));
+                let queries = |rows| (rows as f64 * share.unwrap_or(1.0)).ceil() as usize;
+                Ok((self.indexing.build(&self.source, wanted, queries)?.1, false))
+            }
+            Some(saved) => {
+                let (index, name) = (saved?, self.source.display());
+                ensure!(
+                    !self.indexing.change_answers(),
+                    "{name}: a saved index keeps its own metric, scale and columns: give them to `knn index`"
+                );
+                Ok((index, true))
+            }
+        }
+    }
+}

@@ -1,0 +1,279 @@
+//! Fitting a model to some rows, and choosing by leave-one-out whatever was left open.
+
+use std::fmt;
+
+use knn_metrics::{Points, Result as Searched};
+use knn_models::index::Hints;
+use knn_models::{
+    Algorithm, Choice, Classifier, Label, Params, Regressor, Scaling, Trial, Tuning, Weights,
+};
+
+use super::predictor::Predictor;
+use super::rows::{RowNames, Rows};
+use super::{FitOptions, MetricName, TableModel};
+use crate::{EncodeOptions, Encoder, Note, Problem, Result, Table, Target, TargetValues};
+
+/// Every k up to this is tried.
+const LARGEST_K: usize = 50;
+
+/// Each scaling and metric costs an index and a search. Beyond this many rows they are compared on a
+/// sample of so many, where the same one nearly always wins.
+const ROWS_TO_COMPARE: usize = 5_000;
+
+/// A score that chooses nothing needs only this many rows to be within a few hundredths.
+const ROWS_TO_REPORT: usize = 1_000;
+
+/// A fitted model, and how it came about.
+#[non_exhaustive]
+pub struct Fit {
+    /// The model.
+    pub model: TableModel,
+    /// Its options, whether given or chosen.
+    pub choices: Choices,
+    /// Its leave-one-out accuracy, balanced accuracy or R². The best of many is a little flattered.
+    pub score: f64,
+    /// The same score for always giving the commonest class, or the mean.
+    pub baseline: f64,
+    /// The score of every k and weighting, under the scaling and metric that won.
+    pub curve: Vec<Trial>,
+    /// The training rows.
+    pub rows: usize,
+    /// How many of them `score` rests on. If fewer, they are a seeded sample.
+    pub rows_scored: usize,
+    /// What was made of each column, and what was left out or sampled.
+    pub notes: Vec<Note>,
+}
+
+/// A model's options. They display as the command's flags.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each is the option of that name")]
+pub struct Choices {
+    pub k: usize,
+    pub metric: MetricName,
+    pub weights: Weights,
+    pub scaling: Scaling,
+}
+
+impl fmt::Display for Choices {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { k, metric, weights, scaling } = self;
+        write!(f, "-k {k} --scale {scaling} --metric {metric} --weights {weights}")
+    }
+}
+
+/// The training rows of a table, ready to fit.
+pub(super) struct Training {
+    encoder: Encoder,
+    points: Points<'static, f64>,
+    values: TargetValues,
+    rows: Vec<usize>,
+    notes: Vec<Note>,
+}
+
+impl Training {
+    /// Takes those of the rows with a `target` that are at `places` among them.
+    pub(super) fn new(
+        table: &Table,
+        target: &Target,
+        places: &[usize],
+        options: &FitOptions,
+    ) -> Result<Self> {
+        let rows = pick(&target.rows, places);
+        let columns =
+            EncodeOptions { target: Some(target.name.clone()), ..options.columns.clone() };
+        let mut encoder = Encoder::fit(table, &rows, &columns)?;
+        options
+            .metric
+            .unwrap_or_default()
+            .prepare(&mut encoder)
+            .map_err(|problem| table.error(problem))?;
+        if rows.len() <= options.k.unwrap_or(1) {
+            return Err(
+                table.error(Problem::TooFewRows { rows: rows.len(), k: options.k.unwrap_or(1) })
+            );
+        }
+        let (points, _) = Rows { table, encoder: &encoder, rows: Some(&rows) }.encode()?;
+        let notes = [table.notes(), &encoder.summary(), &target.notes].concat();
+        Ok(Self { encoder, points, values: target.values.select(places), rows, notes })
+    }
+
+    /// `queries` is the number of rows that the model is expected to predict.
+    pub(super) fn fit(
+        mut self,
+        table: &Table,
+        options: &FitOptions,
+        queries: usize,
+    ) -> Result<Fit> {
+        let fitted = self.choose(options, queries);
+        let Self { encoder, values, rows, notes, .. } = self;
+        let located = Rows { table, encoder: &encoder, rows: Some(&rows) };
+        let (predictor, metric, found) = fitted.map_err(|error| located.locate(error))?;
+        let names = RowNames::new(encoder.id_column(table)?, &rows);
+        let Trial { k, weights, scaling, score, .. } = found.best;
+        Ok(Fit {
+            model: TableModel { encoder, names, predictor },
+            choices: Choices { k, metric, weights, scaling },
+            score,
+            baseline: values.baseline(options.balanced),
+            curve: found.trials,
+            rows: rows.len(),
+            rows_scored: found.rows_scored,
+            notes,
+        })
+    }
+
+    fn choose(
+        &mut self,
+        options: &FitOptions,
+        queries: usize,
+    ) -> Searched<(Box<dyn Predictor>, MetricName, Found)> {
+        use MetricName::{Cosine, Euclidean, Manhattan};
+        let mut metrics =
+            options.metric.map_or(vec![Euclidean, Manhattan, Cosine], |metric| vec![metric]);
+        let mut scalings = match options.scaling {
+            Some(scaling) => vec![scaling],
+            None if metrics[0].has_own_units() => vec![Scaling::None],
+            // The first of equal scores wins, and scaling is the safer guess.
+            None => vec![Scaling::Standard, Scaling::MinMax, Scaling::Robust, Scaling::None],
+        };
+        if metrics.len() * scalings.len() > 1 && self.rows.len() > ROWS_TO_COMPARE {
+            let mut sample = knn_datasets::permutation(self.rows.len(), options.seed)?;
+            sample.truncate(ROWS_TO_COMPARE);
+            let (points, values) = (self.points.select(&sample)?, self.values.select(&sample));
+            let options = FitOptions { k: options.k.map(|k| k.min(LARGEST_K)), ..options.clone() };
+            let contest = Contest {
+                options: &options,
+                encoder: &self.encoder,
+                metrics: &metrics,
+                scalings: &scalings,
+            };
+            let found = contest.run(&points, &values, ROWS_TO_COMPARE);
+            let best = found.map_err(|error| error.renumbered(|row| sample[row]))?.1.best;
+            (metrics, scalings) = (vec![metrics[best.metric]], vec![best.scaling]);
+            self.notes.push(Note::ComparedOnSample { rows: ROWS_TO_COMPARE });
+        }
+        let contest =
+            Contest { options, encoder: &self.encoder, metrics: &metrics, scalings: &scalings };
+        let (predictor, mut found) = contest.run(&self.points, &self.values, queries)?;
+        found.trials.retain(|trial| {
+            (trial.metric, trial.scaling) == (found.best.metric, found.best.scaling)
+        });
+        Ok((predictor, metrics[found.best.metric], found))
+    }
+}
+
+/// The part of a [`Choice`] that does not depend on the task.
+struct Found {
+    best: Trial,
+    trials: Vec<Trial>,
+    rows_scored: usize,
+}
+
+impl<Task> From<Choice<f64, Task>> for Found {
+    fn from(Choice { best, trials, rows_scored, .. }: Choice<f64, Task>) -> Self {
+        Self { best, trials, rows_scored }
+    }
+}
+
+/// The options that compete.
+struct Contest<'a> {
+    options: &'a FitOptions,
+    encoder: &'a Encoder,
+    metrics: &'a [MetricName],
+    scalings: &'a [Scaling],
+}
+
+impl Contest<'_> {
+    fn run(
+        &self,
+        points: &Points<f64>,
+        values: &TargetValues,
+        queries: usize,
+    ) -> Searched<(Box<dyn Predictor>, Found)> {
+        Ok(match values {
+            TargetValues::Labels { classes, labels } => {
+                let tuning = match self.options.balanced {
+                    true => self
+                        .tuning(Classifier::params().balanced(), points, queries)?
+                        .by_balanced_accuracy(),
+                    false => self.tuning(Classifier::params(), points, queries)?,
+                };
+                let (model, choice) = tuning.fit(points, labels)?;
+                let names = labels_of(classes);
+                (Box::new(model.map_labels(|code| names[code as usize].clone())), choice.into())
+            }
+            TargetValues::Numbers(values) => {
+                let (model, choice) =
+                    self.tuning(Regressor::params(), points, queries)?.fit(points, values)?;
+                (Box::new(model), choice.into())
+            }
+        })
+    }
+
+    fn tuning<Task: Clone>(
+        &self,
+        params: Params<f64, Task>,
+        points: &Points<f64>,
+        queries: usize,
+    ) -> Searched<Tuning<f64, Task>> {
+        let FitOptions { k, weights, algorithm, seed, .. } = self.options;
+        let algorithm = match *algorithm {
+            Algorithm::Auto(hints) => {
+                Hints { queries: hints.queries.or(Some(queries)), ..hints }.into()
+            }
+            chosen => chosen,
+        };
+        let params = params.algorithm(algorithm).unscaled_columns(self.encoder.indicators());
+        let tuning = params.feature_names(self.encoder.coordinate_names()).tune().seed(*seed);
+        let metrics = self.metrics.iter().map(|metric| metric.fitted_to(points));
+        let tuning =
+            tuning.metrics(metrics.collect::<Searched<Vec<_>>>()?).scalings(self.scalings.to_vec());
+        let tuning = match k {
+            Some(k) => tuning.ks([*k]),
+            None => tuning.ks(1..=LARGEST_K.min(points.len() - 1)),
+        };
+        Ok(match weights {
+            Some(weights) if k.is_some() && self.metrics.len() * self.scalings.len() == 1 => {
+                tuning.weights([weights.clone()]).most_rows(ROWS_TO_REPORT)
+            }
+            Some(weights) => tuning.weights([weights.clone()]),
+            None => tuning.weights([Weights::Uniform, Weights::Distance, Weights::Gaussian]),
+        })
+    }
+}
+
+/// Integers if all the `classes` are written as such, so that Rust and Python load them as numbers.
+pub(super) fn labels_of(classes: &[String]) -> Vec<Label> {
+    let integer =
+        |text: &String| text.parse().ok().filter(|number: &i64| number.to_string() == *text);
+    let integers: Option<Vec<_>> =
+        classes.iter().map(|text| integer(text).map(Label::from)).collect();
+    integers.unwrap_or_else(|| classes.iter().cloned().map(Label::from).collect())
+}
+
+fn pick<T: Copy>(all: &[T], places: &[usize]) -> Vec<T> {
+    places.iter().map(|&place| all[place]).collect()
+}
+
+impl TargetValues {
+    pub(super) fn select(&self, places: &[usize]) -> Self {
+        match self {
+            Self::Labels { classes, labels } => {
+                Self::Labels { classes: classes.clone(), labels: pick(labels, places) }
+            }
+            Self::Numbers(values) => Self::Numbers(pick(values, places)),
+        }
+    }
+
+    /// The score of always giving the commonest class, or the mean.
+    pub(super) fn baseline(&self, balanced: bool) -> f64 {
+        let Self::Labels { classes, labels } = self else { return 0.0 };
+        let mut counts = vec![0_usize; classes.len()];
+        labels.iter().for_each(|&class| counts[class as usize] += 1);
+        match balanced {
+            true => (counts.iter().filter(|&&count| count > 0).count() as f64).recip(),
+            false => counts.into_iter().max().unwrap_or(0) as f64 / labels.len() as f64,
+        }
+    }
+}

@@ -1,0 +1,176 @@
+//! Scoring on rows that took no part in any choice.
+
+use knn_models::{Confusion, Folds, Label, Split, mae, r2, rmse};
+
+use super::choose::{Training, labels_of};
+use super::{Choices, FitOptions, Values};
+use crate::{Note, Problem, Result, Table, Target, TargetValues};
+
+/// Which rows to score.
+#[derive(Clone, Copy, Debug)]
+pub enum Holdout<'a> {
+    /// Each of so many shuffled folds in turn. They are stratified for classes.
+    Folds(usize),
+    /// This share of the rows, as [`Split::new`] picks them.
+    Share(f64),
+    /// The rows of another table, read with [`Encoder::read_options`](crate::Encoder::read_options)
+    /// or as the first was.
+    Table(&'a Table),
+    /// Each row in turn. The options must leave nothing to choose.
+    LeaveOneOut,
+}
+
+/// What [`evaluate`] found.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Evaluation {
+    /// The rows that were scored.
+    pub rows: usize,
+    /// The options of each model that was fitted.
+    pub choices: Vec<Choices>,
+    /// Over all the rows together.
+    pub scores: Scores,
+    /// What the first model made of each column, and what was remarkable in the rows scored.
+    pub notes: Vec<Note>,
+}
+
+/// The scores of either task.
+#[derive(Clone, Debug)]
+#[allow(missing_docs, reason = "each field is the score of that name")]
+pub enum Scores {
+    /// `baseline` is the accuracy of always giving the commonest class.
+    Classes {
+        accuracy: f64,
+        baseline: f64,
+        confusion: Confusion<Label>,
+    },
+    Numbers {
+        r2: f64,
+        mae: f64,
+        rmse: f64,
+    },
+}
+
+/// Fits to some rows of `table` and scores on others. Gaps, scales and every choice are learned from
+/// the training part alone. `progress` is told how many fits are done, and of how many.
+pub fn evaluate(
+    table: &Table,
+    options: &FitOptions,
+    holdout: Holdout,
+    mut progress: impl FnMut(usize, usize),
+) -> Result<Evaluation> {
+    let target = Target::new(table, options.columns.target.as_deref(), options.task)?;
+    let splits = splits(&target, options, holdout).map_err(|problem| table.error(problem))?;
+    let (mut choices, mut notes, mut pairs) = (Vec::new(), Vec::new(), Pairs::default());
+    let mut scored = Vec::new();
+    for (done, Split { train, test }) in splits.iter().enumerate() {
+        progress(done, splits.len());
+        let queries = if let Holdout::Table(other) = holdout { other.len() } else { test.len() };
+        let fit = Training::new(table, &target, train, options)?.fit(table, options, queries)?;
+        if done == 0 {
+            notes = fit.notes;
+        }
+        let (truth, guesses) = match holdout {
+            Holdout::LeaveOneOut => {
+                let guesses = fit.model.predictor.predict_others();
+                (
+                    target.values.clone(),
+                    guesses.map_err(|error| table.error(Problem::Search(error)))?,
+                )
+            }
+            Holdout::Table(other) => {
+                let column = fit.model.encoder.target_column(other)?;
+                let column = column
+                    .ok_or_else(|| other.error(Problem::NothingToScore(target.name.clone())))?;
+                let truth = Target::new(other, Some(column.name()), Some(target.task()))?;
+                let predicted = fit.model.predict_rows(other, Some(&truth.rows), false)?;
+                notes.extend(truth.notes.into_iter().chain(predicted.notes));
+                (truth.values, predicted.values)
+            }
+            Holdout::Folds(_) | Holdout::Share(_) => {
+                let rows: Vec<_> = test.iter().map(|&place| target.rows[place]).collect();
+                let predicted = fit.model.predict_rows(table, Some(&rows), false)?;
+                Note::merge(
+                    &mut scored,
+                    predicted.notes.into_iter().filter(|note| !matches!(note, Note::Filled { .. })),
+                );
+                (target.values.select(test), predicted.values)
+            }
+        };
+        pairs.add(truth, guesses);
+        choices.push(fit.choices);
+    }
+    notes.extend(scored);
+    let rows = pairs.labels.0.len() + pairs.numbers.0.len();
+    let scores = pairs.score().map_err(|error| table.error(Problem::Search(error)))?;
+    Ok(Evaluation { rows, choices, scores, notes })
+}
+
+/// Places among the rows that have a target.
+fn splits(target: &Target, options: &FitOptions, holdout: Holdout) -> Result<Vec<Split>, Problem> {
+    let (rows, seed) = (target.rows.len(), options.seed);
+    let FitOptions { k, metric, weights, scaling, .. } = options;
+    let is_scaled = scaling.is_some() || metric.is_some_and(|metric| metric.has_own_units());
+    Ok(match (holdout, &target.values) {
+        (Holdout::LeaveOneOut, _)
+            if k.is_none() || metric.is_none() || weights.is_none() || !is_scaled =>
+        {
+            return Err(Problem::ChoiceInLeaveOneOut);
+        }
+        (Holdout::LeaveOneOut | Holdout::Table(_), _) => {
+            vec![Split { train: (0..rows).collect(), test: (0..rows).collect() }]
+        }
+        (Holdout::Share(share), _) => vec![Split::new(rows, share, seed)?],
+        (Holdout::Folds(count), TargetValues::Labels { labels, .. }) => {
+            Folds::stratified(labels, count, seed)?.splits().collect()
+        }
+        (Holdout::Folds(count), TargetValues::Numbers(_)) => {
+            Folds::shuffled(rows, count, seed)?.splits().collect()
+        }
+    })
+}
+
+/// The truth and the predictions so far. Only one of the two kinds is used.
+#[derive(Default)]
+struct Pairs {
+    labels: (Vec<Label>, Vec<Label>),
+    numbers: (Vec<f64>, Vec<f64>),
+}
+
+impl Pairs {
+    fn add(&mut self, truth: TargetValues, guesses: Values) {
+        match truth {
+            TargetValues::Labels { classes, labels } => {
+                let names = labels_of(&classes);
+                self.labels.0.extend(labels.into_iter().map(|code| names[code as usize].clone()));
+            }
+            TargetValues::Numbers(values) => self.numbers.0.extend(values),
+        }
+        match guesses {
+            Values::Labels(labels) => self.labels.1.extend(labels.into_iter().flatten()),
+            Values::Numbers(values) => self.numbers.1.extend(values.into_iter().flatten()),
+        }
+    }
+
+    fn score(self) -> knn_metrics::Result<Scores> {
+        let (Self { labels: (mut truth, mut guesses), numbers }, is_text) =
+            (self, |label: &Label| matches!(label, Label::Text(_)));
+        if truth.is_empty() {
+            let (truth, guesses) = &numbers;
+            return Ok(Scores::Numbers {
+                r2: r2(truth, guesses)?,
+                mae: mae(truth, guesses)?,
+                rmse: rmse(truth, guesses)?,
+            });
+        }
+        // One table's classes may all be integers where another's are not.
+        if truth.iter().chain(&guesses).any(is_text) {
+            let integers = truth.iter_mut().chain(&mut guesses).filter(|label| !is_text(label));
+            integers.for_each(|label| *label = label.to_string().into());
+        }
+        let confusion = Confusion::new(&truth, &guesses)?;
+        let commonest = confusion.classes().iter().map(|class| class.support).max().unwrap_or(0);
+        let accuracy = knn_models::accuracy(&truth, &guesses)?;
+        Ok(Scores::Classes { accuracy, baseline: commonest as f64 / truth.len() as f64, confusion })
+    }
+}

@@ -1,0 +1,26 @@
+//! Models and indexes that take tables: each carries the encoder of its training table.
+
+mod choose;
+mod compare;
+mod evaluate;
+mod explain;
+mod index;
+mod metric;
+mod options;
+mod plane;
+mod predictor;
+mod rows;
+mod saving;
+mod trained;
+
+pub use choose::{Choices, Fit};
+pub use compare::Timing;
+pub use evaluate::{Evaluation, Holdout, Scores, evaluate};
+pub use explain::{Difference, Influence, Reasons};
+pub use index::{TableIndex, Wanted};
+pub use metric::MetricName;
+pub use options::{FitOptions, IndexOptions};
+pub use plane::Plane;
+pub use predictor::Values;
+pub use rows::RowNames;
+pub use trained::{Predicted, TableModel};

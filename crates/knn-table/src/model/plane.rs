@@ -1,0 +1,79 @@
+//! A model of just two columns, for drawing.
+
+use std::collections::BTreeMap;
+
+use knn_metrics::Points;
+
+use super::choose::labels_of;
+use super::{Fit, FitOptions, TableModel, Values};
+use crate::{EncodeOptions, Problem, Result, Table, Target, TargetValues};
+
+/// A model of two columns, whose points are `[x, y]` in the table's own units.
+#[non_exhaustive]
+pub struct Plane {
+    /// The model, and how it came about.
+    pub fit: Fit,
+    /// The names of the two columns.
+    pub axes: [String; 2],
+    /// The training points.
+    pub points: Vec<[f64; 2]>,
+    /// Their targets.
+    pub target: Target,
+    /// Whether the model has y first.
+    swapped: bool,
+}
+
+impl Plane {
+    /// Fits to two columns of numbers, each given by name or by number from 1.
+    pub fn fit(table: &Table, [x, y]: [&str; 2], options: &FitOptions) -> Result<Self> {
+        let axes = [table.column(x)?, table.column(y)?].map(|column| column.name().to_owned());
+        let target = Target::new(table, options.columns.target.as_deref(), options.task)?;
+        if axes[0] == axes[1] || axes.contains(&target.name) {
+            return Err(table.error(Problem::NotAPlane(target.name)));
+        }
+        let (features, numbers, target_name) =
+            (axes.to_vec(), axes.to_vec(), Some(target.name.clone()));
+        let columns =
+            EncodeOptions { features, numbers, target: target_name, ..EncodeOptions::default() };
+        let fit = TableModel::fit(table, &FitOptions { columns, ..options.clone() })?;
+        let encoder = &fit.model.encoder;
+        if let Some(empty) = axes.iter().find(|&axis| !encoder.coordinate_names().contains(axis)) {
+            return Err(table.error(Problem::NoFeatures).in_column(empty));
+        }
+        let swapped = encoder.coordinates()[0].0 != axes[0];
+        let points = oriented(
+            encoder.encode_rows(table, &target.rows)?.points.values().as_chunks().0,
+            swapped,
+        );
+        Ok(Self { fit, axes, points, target, swapped })
+    }
+
+    /// The prediction at each of `points`, with the classes of [`Plane::target`].
+    pub fn predict(&self, points: &[[f64; 2]]) -> knn_metrics::Result<TargetValues> {
+        let points = oriented(points, self.swapped);
+        let (values, _) =
+            self.fit.model.predictor.predict(&Points::new(points.as_flattened(), 2)?, false)?;
+        Ok(match values {
+            Values::Numbers(values) => {
+                TargetValues::Numbers(values.into_iter().flatten().collect())
+            }
+            Values::Labels(labels) => {
+                let classes = self.target.classes().to_vec();
+                let places: BTreeMap<_, _> = labels_of(&classes).into_iter().zip(0..).collect();
+                let labels = labels.iter().flatten().map(|label| places[label]).collect();
+                TargetValues::Labels { classes, labels }
+            }
+        })
+    }
+
+    /// The places in [`Plane::points`] of the neighbours of `query`, nearest first.
+    pub fn neighbors(&self, query: [f64; 2]) -> knn_metrics::Result<Vec<usize>> {
+        let query = oriented(&[query], self.swapped);
+        let (neighbors, _) = self.fit.model.predictor.explain(&Points::new(&query[0], 2)?)?;
+        Ok(neighbors.into_iter().map(|(row, ..)| row as usize).collect())
+    }
+}
+
+fn oriented(points: &[[f64; 2]], swapped: bool) -> Vec<[f64; 2]> {
+    points.iter().map(|&[a, b]| if swapped { [b, a] } else { [a, b] }).collect()
+}

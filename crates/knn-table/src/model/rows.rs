@@ -1,0 +1,75 @@
+//! Which rows of a table some points are, and what to call them.
+
+use knn_metrics::{Error as SearchError, Points};
+
+use crate::{Column, Encoded, Encoder, Error, Note, Problem, Result, Table};
+
+/// What to call each row of a model or an index: its id, or else its row in the table, from 0.
+#[derive(Clone, Debug, Default)]
+pub struct RowNames {
+    /// Absent where they are 0, 1, 2 and so on, or have ids.
+    pub(super) rows: Option<Vec<u32>>,
+    /// The ids one after another, and where each ends.
+    pub(super) ids: Option<(String, Vec<u64>)>,
+}
+
+impl RowNames {
+    pub(super) fn new(id: Option<&Column>, rows: &[usize]) -> Self {
+        let ids = id.map(|column| {
+            let mut text = String::new();
+            let append = |&row: &usize| {
+                text.push_str(&column.cells.get(row).text());
+                text.len() as u64
+            };
+            let ends = rows.iter().map(append).collect();
+            (text, ends)
+        });
+        let are_needed = ids.is_none() && !rows.iter().copied().eq(0..rows.len());
+        Self { rows: are_needed.then(|| rows.iter().map(|&row| row as u32).collect()), ids }
+    }
+
+    /// The id of the point at `row`, if the table had a column of them.
+    pub fn id(&self, row: u32) -> Option<&str> {
+        let (text, ends) = self.ids.as_ref()?;
+        let start = row.checked_sub(1).map_or(Some(&0), |before| ends.get(before as usize))?;
+        text.get(*start as usize..*ends.get(row as usize)? as usize)
+    }
+
+    /// The row of the table that the point at `row` came from. It counts rows that had no target.
+    pub fn table_row(&self, row: u32) -> u32 {
+        self.rows.as_ref().and_then(|rows| rows.get(row as usize).copied()).unwrap_or(row)
+    }
+}
+
+/// Some rows of a table as points, which an error about a point is traced back through.
+pub(super) struct Rows<'a> {
+    pub(super) table: &'a Table,
+    pub(super) encoder: &'a Encoder,
+    /// `None` for all of them.
+    pub(super) rows: Option<&'a [usize]>,
+}
+
+impl Rows<'_> {
+    pub(super) fn encode(&self) -> Result<(Points<'static, f64>, Vec<Note>)> {
+        let Encoded { points, notes } = match self.rows {
+            Some(rows) => self.encoder.encode_rows(self.table, rows)?,
+            None => self.encoder.encode(self.table)?,
+        };
+        Ok((points, notes))
+    }
+
+    /// `error` in the table's own terms.
+    pub(super) fn locate(&self, error: SearchError) -> Error {
+        let (point, coordinate, problem) = match error {
+            SearchError::Latitude { row, value, .. } => (row, 0, Problem::Latitude(value)),
+            SearchError::TooLarge { row, column, value }
+            | SearchError::NotFinite { row, column, value } => {
+                (row, column, Problem::TooLarge(value))
+            }
+            other => return self.table.error(Problem::Search(other)),
+        };
+        let row = self.rows.map_or(point, |rows| rows[point]);
+        let (column, _) = self.encoder.coordinates()[coordinate];
+        problem.on_line(self.table.lines[row]).in_column(column).in_file(&self.table.file)
+    }
+}

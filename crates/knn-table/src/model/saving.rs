@@ -1,0 +1,94 @@
+//! A table's model or index in a file. It is the plain one, with records under `table/` that say how
+//! rows become its points, so that Rust and Python load it too.
+
+use knn_file::internal::{Reader, Writer};
+use knn_file::{Kind, Load, Save};
+use knn_metrics::{Error, FileFault, Float, Result};
+use knn_models::index::Index;
+use knn_models::{AnyLoaded, Loaded, Scaler};
+
+use super::index::{AnyIndex, either};
+use super::predictor::Predictor;
+use super::{RowNames, TableIndex, TableModel};
+use crate::Encoder;
+
+impl Save for TableModel {
+    fn describe<'a>(&'a self, file: &mut Writer<'a>) -> Result<()> {
+        write_table(&self.encoder, &self.names, file);
+        self.predictor.describe(file)
+    }
+}
+
+impl Load for TableModel {
+    fn restore(file: &mut Reader) -> Result<Self> {
+        let predictor = match AnyLoaded::restore(file)? {
+            AnyLoaded::F32(loaded) => predictor(loaded)?,
+            AnyLoaded::F64(loaded) => predictor(loaded)?,
+        };
+        let (encoder, names) = read_table(file, predictor.feature_names())?;
+        Ok(Self { encoder, names, predictor })
+    }
+}
+
+fn predictor<F: Float>(loaded: Loaded<F>) -> Result<Box<dyn Predictor>> {
+    Ok(match loaded {
+        Loaded::Classifier(model) => Box::new(model),
+        Loaded::Regressor(model) => Box::new(model),
+        Loaded::RadiusClassifier(model) => Box::new(model),
+        Loaded::RadiusRegressor(model) => Box::new(model),
+        _ => {
+            return Err(FileFault::WrongKind {
+                found: "an index".into(),
+                expected: "a model".into(),
+            }
+            .into());
+        }
+    })
+}
+
+impl Save for TableIndex {
+    fn describe<'a>(&'a self, file: &mut Writer<'a>) -> Result<()> {
+        write_table(&self.encoder, &self.names, file);
+        // A plain index would not scale its queries, so it refuses a file that has these.
+        self.scaler.iter().for_each(|scaler| scaler.describe(file));
+        either!(self.index, index => index.describe(file))
+    }
+}
+
+impl Load for TableIndex {
+    fn restore(file: &mut Reader) -> Result<Self> {
+        file.expect_kind(Kind::Index)?;
+        let index = match file.contents().index.float.as_str() {
+            "f32" => AnyIndex::F32(Index::restore(file)?),
+            _ => AnyIndex::F64(Index::restore(file)?),
+        };
+        let (encoder, names) = read_table(file, None)?;
+        Ok(Self { scaler: Scaler::restore(file, encoder.dimension())?, encoder, names, index })
+    }
+}
+
+fn write_table<'a>(encoder: &Encoder, names: &'a RowNames, file: &mut Writer<'a>) {
+    file.record("table/encoder", encoder);
+    names.rows.iter().for_each(|rows| file.array("table/rows", rows));
+    if let Some((text, ends)) = &names.ids {
+        file.array("table/ids", text.as_bytes());
+        file.array("table/id ends", ends);
+    }
+}
+
+fn read_table(file: &mut Reader, feature_names: Option<&[String]>) -> Result<(Encoder, RowNames)> {
+    let (rows, columns) = (file.contents().index.rows, file.contents().index.columns);
+    let encoder = file
+        .optional("table/encoder")?
+        .unwrap_or_else(|| Encoder::of_numbers(feature_names, columns));
+    Error::check_width(columns, Encoder::dimension(&encoder))?;
+    let mut names = RowNames {
+        rows: file.optional_table("table/rows", rows, 1)?.map(|rows| rows.to_vec()),
+        ids: None,
+    };
+    if let Some(ends) = file.optional_table("table/id ends", rows, 1)? {
+        let text = String::from_utf8(file.array("table/ids")?.to_vec()).map_err(Error::damaged)?;
+        names.ids = Some((text, ends.to_vec()));
+    }
+    Ok((encoder, names))
+}
