@@ -3,6 +3,8 @@
 
 use knn_metrics::internal::NARROW;
 use knn_metrics::{Float, Result};
+use knn_search::Search;
+use knn_search::internal::tree::mean_work;
 use knn_search::internal::{Embedded, Scratch};
 
 use crate::BallTreeParams;
@@ -33,6 +35,6 @@ fn overlap_throughout<F: Float>(params: BallTreeParams, points: &Embedded<F>) ->
     let sample = points.subset(&Vec::from_iter((0..points.len()).step_by(STRIDE)));
     let trial = params.leaf_size(TRIAL_LEAF).merge_overlapping(false).build_embedded(&sample)?;
     let probes = (0..PROBES).map(|i| points.point(i * (sample.len() / PROBES) * STRIDE + 1));
-    let work = trial.mean_work(&probes.collect::<Vec<_>>(), 3, &mut Scratch::default())?;
+    let work = mean_work(trial.engine(), probes, 3, &mut Scratch::default())?;
     Ok(work.distances > FUTILE * sample.len() as f64)
 }

@@ -5,9 +5,9 @@ use knn_search::internal::Embedded;
 use knn_search::internal::tree::{Limits, Tree};
 
 use crate::BallTree;
-use crate::balls::Balls;
 use crate::leaf_size;
 use crate::split::PoleSplit;
+use crate::tree::{Nodes, compiled};
 
 /// How to build a [`BallTree`]. The options change its speed, never its answers.
 ///
@@ -100,6 +100,10 @@ impl BallTreeParams {
     #[doc(hidden)]
     pub fn build_embedded<F: Float>(self, points: &Embedded<F>) -> Result<BallTree<F>> {
         BallTree::check_metric(points.space())?;
+        Ok(self.around((compiled().build)(self, points)?))
+    }
+
+    pub(crate) fn grow<F: Float>(self, points: &Embedded<F>) -> Result<Nodes<F>> {
         let mut limits = self.limits;
         if self.choose_leaf_size {
             limits.leaf_size = leaf_size::choose(self, points)?;
@@ -107,10 +111,10 @@ impl BallTreeParams {
         let largest_merge =
             if self.merge_overlapping { limits.leaf_size.saturating_mul(4) } else { 0 };
         let splitter = PoleSplit { seed: self.seed, rebalance: self.rebalance, largest_merge };
-        Ok(self.around(Tree::build(points, limits, &splitter)?))
+        Tree::build(points, limits, &splitter)
     }
 
-    pub(crate) fn around<F: Float>(self, mut tree: Tree<F, Balls<F>>) -> BallTree<F> {
+    pub(crate) fn around<F: Float>(self, mut tree: Nodes<F>) -> BallTree<F> {
         tree.bounds_mut().nearest_first = self.nearest_first;
         BallTree { tree, params: self }
     }

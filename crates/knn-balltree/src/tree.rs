@@ -4,12 +4,16 @@ use std::fmt;
 
 use knn_metrics::internal::Space;
 use knn_metrics::{Error, Float, IntoPoints, Metric, Result};
-use knn_search::internal::tree::Tree;
-use knn_search::internal::{Engine, Scratch};
+use knn_search::internal::Engine;
+use knn_search::internal::tree::{Tree, query_stats};
 use knn_search::{QueryStats, Search, TreeStats};
 
 use crate::BallTreeParams;
 use crate::balls::Balls;
+
+pub(crate) type Nodes<F> = Tree<F, Balls<F>>;
+
+knn_search::compile_engine!(Nodes, BallTreeParams, BallTreeParams::grow);
 
 /// An index of nested balls. It needs only the triangle inequality, so it takes a metric of your
 /// own, and it suits clustered data in many dimensions.
@@ -24,7 +28,7 @@ use crate::balls::Balls;
 /// # Ok::<(), knn_balltree::Error>(())
 /// ```
 pub struct BallTree<F: Float> {
-    pub(crate) tree: Tree<F, Balls<F>>,
+    pub(crate) tree: Nodes<F>,
     pub(crate) params: BallTreeParams,
 }
 
@@ -46,17 +50,7 @@ impl<F: Float> BallTree<F> {
 
     /// The mean work of finding the `k` nearest to each of `queries`.
     pub fn query_stats<'q>(&self, queries: impl IntoPoints<'q, F>, k: usize) -> Result<QueryStats> {
-        self.tree.query_stats(&queries.into_points()?, k)
-    }
-
-    #[doc(hidden)]
-    pub fn mean_work(
-        &self,
-        probes: &[&[F]],
-        k: usize,
-        scratch: &mut Scratch<F>,
-    ) -> Result<QueryStats> {
-        self.tree.mean_work(probes.iter().copied(), k, scratch)
+        query_stats(self.engine(), &queries.into_points()?, k)
     }
 
     /// An error unless balls can bound distances in `space`.
@@ -74,7 +68,7 @@ impl<F: Float> BallTree<F> {
 impl<F: Float> Search<F> for BallTree<F> {
     #[inline]
     fn engine(&self) -> &dyn Engine<F> {
-        &self.tree
+        (compiled().engine)(&self.tree)
     }
 }
 

@@ -6,6 +6,8 @@ use knn_metrics::{Float, IntoPoints, Metric, Result};
 use knn_search::Search;
 use knn_search::internal::{Embedded, Engine, Scan};
 
+knn_search::compile_engine!(Scan, (), |(), points| Scan::build(points));
+
 /// An index that looks at every point. It is the fastest in many dimensions, and takes any metric.
 ///
 /// Under Euclidean, cosine, Mahalanobis and Manhattan distance it rules most points out from a
@@ -23,14 +25,18 @@ pub struct BruteForce<F: Float>(pub(crate) Scan<F>);
 impl<F: Float> BruteForce<F> {
     /// Indexes a copy of `points`.
     pub fn new<'a>(points: impl IntoPoints<'a, F>, metric: impl Metric<F>) -> Result<Self> {
-        Scan::build(&Embedded::new(&points.into_points()?, metric)?).map(Self)
+        Self::build(&Embedded::new(&points.into_points()?, metric)?)
+    }
+
+    pub(crate) fn build(points: &Embedded<F>) -> Result<Self> {
+        (compiled().build)((), points).map(Self)
     }
 }
 
 impl<F: Float> Search<F> for BruteForce<F> {
     #[inline]
     fn engine(&self) -> &dyn Engine<F> {
-        &self.0
+        (compiled().engine)(&self.0)
     }
 }
 

@@ -1,7 +1,7 @@
 //! Any kind of index, as one type.
 
 use knn_metrics::{Float, IntoPoints, Metric, Result};
-use knn_search::internal::{Embedded, Engine, Scan};
+use knn_search::internal::{Embedded, Engine};
 use knn_search::{Search, TreeStats};
 
 #[cfg(feature = "balltree")]
@@ -81,7 +81,7 @@ impl<F: Float> Index<F> {
     pub(crate) fn build(points: &Embedded<F>, algorithm: Algorithm) -> Result<Self> {
         match algorithm {
             Algorithm::Auto(hints) => Self::build(points, auto::choose(points, hints)?),
-            Algorithm::BruteForce => Ok(BruteForce(Scan::build(points)?).into()),
+            Algorithm::BruteForce => Ok(BruteForce::build(points)?.into()),
             #[cfg(feature = "kdtree")]
             Algorithm::KdTree(params) => Ok(params.build_embedded(points)?.into()),
             #[cfg(feature = "balltree")]

@@ -3,7 +3,7 @@
 use knn_file::internal::{Reader, Writer};
 use knn_file::{Kind, Load, Save};
 use knn_metrics::{Float, Result};
-use knn_search::internal::{Scan, saving};
+use knn_search::internal::saving;
 
 use crate::{Algorithm, BruteForce, Index};
 
@@ -16,7 +16,13 @@ impl<F: Float> Save for BruteForce<F> {
 impl<F: Float> Load for BruteForce<F> {
     fn restore(file: &mut Reader) -> Result<Self> {
         file.expect_kind(Kind::Index)?;
-        saving::load(file, Scan::build).map(Self)
+        Self::restore_within(file)
+    }
+}
+
+impl<F: Float> BruteForce<F> {
+    fn restore_within(file: &mut Reader) -> Result<Self> {
+        saving::load(file, |points| Ok(Self::build(points)?.0)).map(Self)
     }
 }
 
@@ -38,7 +44,7 @@ impl<F: Float> Index<F> {
     #[doc(hidden)]
     pub fn restore_within(file: &mut Reader) -> Result<Self> {
         match file.contents().index.algorithm.parse() {
-            Ok(Algorithm::BruteForce) => Ok(BruteForce(saving::load(file, Scan::build)?).into()),
+            Ok(Algorithm::BruteForce) => Ok(BruteForce::restore_within(file)?.into()),
             #[cfg(feature = "kdtree")]
             Ok(Algorithm::KdTree(_)) => Ok(crate::KdTree::restore_within(file)?.into()),
             #[cfg(feature = "balltree")]

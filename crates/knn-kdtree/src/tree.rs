@@ -4,13 +4,17 @@ use std::fmt;
 
 use knn_metrics::internal::Space;
 use knn_metrics::{Error, Float, IntoPoints, Metric, Result};
-use knn_search::internal::tree::{Limits, Tree};
-use knn_search::internal::{Embedded, Engine, Scratch};
+use knn_search::internal::tree::{Limits, Tree, query_stats};
+use knn_search::internal::{Embedded, Engine};
 use knn_search::{QueryStats, Search, TreeStats};
 
 use crate::SplitAxis;
 use crate::boxes::Boxes;
 use crate::split::MedianSplit;
+
+pub(crate) type Nodes<F> = Tree<F, Boxes<F>>;
+
+knn_search::compile_engine!(Nodes, KdTreeParams, KdTreeParams::grow);
 
 /// An index that splits space along one axis at a time. It is the fastest in few dimensions.
 ///
@@ -25,7 +29,7 @@ use crate::split::MedianSplit;
 /// # Ok::<(), knn_kdtree::Error>(())
 /// ```
 pub struct KdTree<F: Float> {
-    pub(crate) tree: Tree<F, Boxes<F>>,
+    pub(crate) tree: Nodes<F>,
     pub(crate) params: KdTreeParams,
 }
 
@@ -47,17 +51,7 @@ impl<F: Float> KdTree<F> {
 
     /// The mean work of finding the `k` nearest to each of `queries`.
     pub fn query_stats<'q>(&self, queries: impl IntoPoints<'q, F>, k: usize) -> Result<QueryStats> {
-        self.tree.query_stats(&queries.into_points()?, k)
-    }
-
-    #[doc(hidden)]
-    pub fn mean_work(
-        &self,
-        probes: &[&[F]],
-        k: usize,
-        scratch: &mut Scratch<F>,
-    ) -> Result<QueryStats> {
-        self.tree.mean_work(probes.iter().copied(), k, scratch)
+        query_stats(self.engine(), &queries.into_points()?, k)
     }
 
     /// An error unless boxes can bound distances in `space`.
@@ -77,7 +71,7 @@ impl<F: Float> KdTree<F> {
 impl<F: Float> Search<F> for KdTree<F> {
     #[inline]
     fn engine(&self) -> &dyn Engine<F> {
-        &self.tree
+        (compiled().engine)(&self.tree)
     }
 }
 
@@ -139,7 +133,11 @@ impl KdTreeParams {
     #[doc(hidden)]
     pub fn build_embedded<F: Float>(self, points: &Embedded<F>) -> Result<KdTree<F>> {
         KdTree::check_metric(points.space())?;
+        Ok(KdTree { tree: (compiled().build)(self, points)?, params: self })
+    }
+
+    fn grow<F: Float>(self, points: &Embedded<F>) -> Result<Nodes<F>> {
         let splitter = MedianSplit { axis: self.axis, leaf_size: self.limits.leaf_size };
-        Ok(KdTree { tree: Tree::build(points, self.limits, &splitter)?, params: self })
+        Tree::build(points, self.limits, &splitter)
     }
 }

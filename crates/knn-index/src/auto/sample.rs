@@ -1,13 +1,14 @@
 //! Seeded samples of the points, and what searching them shows.
 
 use knn_metrics::{Float, Result, vectorized};
-use knn_search::QueryStats;
+use knn_search::Search;
+use knn_search::internal::tree::mean_work;
 use knn_search::internal::{Embedded, RUN_SLOTS, Scratch};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
 use super::MeanWork;
-use crate::Algorithm;
+use crate::{Algorithm, Index};
 
 /// A sample's tree has leaves and a k this many times smaller than the real ones. So it behaves
 /// like a tree over this many times more points, and costs far less.
@@ -50,18 +51,15 @@ impl<'a, F: Float> Sampler<'a, F> {
         k: usize,
     ) -> Result<MeanWork> {
         let (leaf_size, k) = (RUN_SLOTS / SCALE, (k / SCALE).max(1));
-        let (probes, scratch) = (&self.probes, &mut self.scratch);
-        let work = match tree {
+        let small_leaves = match tree {
             #[cfg(feature = "kdtree")]
-            Algorithm::KdTree(params) => {
-                params.leaf_size(leaf_size).build_embedded(sample)?.mean_work(probes, k, scratch)?
-            }
+            Algorithm::KdTree(params) => params.leaf_size(leaf_size).into(),
             #[cfg(feature = "balltree")]
-            Algorithm::BallTree(params) => {
-                params.leaf_size(leaf_size).build_embedded(sample)?.mean_work(probes, k, scratch)?
-            }
-            _ => QueryStats::default(),
+            Algorithm::BallTree(params) => params.leaf_size(leaf_size).into(),
+            other => other,
         };
+        let (tree, probes) = (Index::build(sample, small_leaves)?, self.probes.iter().copied());
+        let work = mean_work(tree.engine(), probes, k, &mut self.scratch)?;
         Ok(MeanWork { nodes: work.nodes, points: SCALE as f64 * work.distances })
     }
 

@@ -27,6 +27,7 @@ use node::Depths;
 pub use node::Node;
 #[cfg(feature = "save")]
 pub use saving::SavedBounds;
+pub use stats::{mean_work, query_stats};
 
 /// When to stop splitting.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

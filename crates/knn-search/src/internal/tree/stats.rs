@@ -79,33 +79,36 @@ impl<F: Float, B: Bounds<F>> Tree<F, B> {
             overlap,
         })
     }
+}
 
-    /// The mean work of finding the `k` nearest to each of the user's `queries`.
-    pub fn query_stats(&self, queries: &Points<F>, k: usize) -> Result<QueryStats> {
-        let space = self.store.space();
-        Error::check_width(space.columns(), queries.dimension())?;
-        Error::check_k(k, self.store.total_rows())?;
-        space.check(queries.values(), 0)?;
-        let (mut embedded, mut outside) =
-            (vec![F::ZERO; queries.len() * space.dimension()], vec![]);
-        embed_rows(space, queries.values(), 0, &mut embedded, &mut outside)?;
-        let points = embedded.chunks_exact(space.dimension()).take(queries.len() - outside.len());
-        self.mean_work(points, k, &mut Scratch::default())
-    }
+/// The mean work of finding the `k` nearest to each of the user's `queries`.
+pub fn query_stats<F: Float>(
+    tree: &dyn Engine<F>,
+    queries: &Points<F>,
+    k: usize,
+) -> Result<QueryStats> {
+    let space = tree.store().space();
+    Error::check_width(space.columns(), queries.dimension())?;
+    Error::check_k(k, tree.store().total_rows())?;
+    space.check(queries.values(), 0)?;
+    let (mut embedded, mut outside) = (vec![F::ZERO; queries.len() * space.dimension()], vec![]);
+    embed_rows(space, queries.values(), 0, &mut embedded, &mut outside)?;
+    let points = embedded.chunks_exact(space.dimension()).take(queries.len() - outside.len());
+    mean_work(tree, points, k, &mut Scratch::default())
+}
 
-    /// The mean work of finding the `k` nearest to each of the embedded `points`.
-    pub fn mean_work<'a>(
-        &self,
-        points: impl ExactSizeIterator<Item = &'a [F]>,
-        k: usize,
-        scratch: &mut Scratch<F>,
-    ) -> Result<QueryStats> {
-        let count = points.len().max(1) as f64;
-        scratch.tree.trail.work = Default::default();
-        for point in points.filter(|_| self.store.len() > 0) {
-            self.nearest_one(point, k.min(self.store.len()), scratch)?;
-        }
-        let work = scratch.tree.trail.work;
-        Ok(QueryStats { distances: work.points as f64 / count, nodes: work.nodes as f64 / count })
+/// The mean work of finding the `k` nearest to each of the embedded `points`.
+pub fn mean_work<'a, F: Float>(
+    tree: &dyn Engine<F>,
+    points: impl ExactSizeIterator<Item = &'a [F]>,
+    k: usize,
+    scratch: &mut Scratch<F>,
+) -> Result<QueryStats> {
+    let count = points.len().max(1) as f64;
+    scratch.tree.trail.work = Default::default();
+    for point in points.filter(|_| tree.store().len() > 0) {
+        tree.nearest_one(point, k.min(tree.store().len()), scratch)?;
     }
+    let work = scratch.tree.trail.work;
+    Ok(QueryStats { distances: work.points as f64 / count, nodes: work.nodes as f64 / count })
 }
