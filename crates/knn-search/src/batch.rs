@@ -5,7 +5,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use knn_metrics::{Error, Float, Result};
 
-use crate::internal::{Engine, PartSizes};
+use crate::internal::{Engine, PartSizes, interrupt};
 use crate::workspace::Workspace;
 
 /// Caps the copy that a part makes of its queries when the metric transforms them.
@@ -43,21 +43,23 @@ impl<O: Send> Batch<O> {
         let (threads, part_len) = divide(self.queries, engine.part_sizes(k), query_bytes);
         let Self { queries, output, split_at } = self;
         let queue = Mutex::new(Queue { rest: 0..queries, output: Some(output), error: None });
-        let work = || {
+        let work = |check: fn() -> Result<()>| {
             let mut workspace = Workspace::default();
             while let Some((part, output)) = take_part(&queue, part_len, split_at) {
-                if let Err(error) = answer(&mut workspace, part.clone(), output) {
+                if let Err(error) =
+                    check().and_then(|()| answer(&mut workspace, part.clone(), output))
+                {
                     lock(&queue).fail(part.start, error);
                 }
             }
         };
         if threads == 1 {
-            work();
+            work(interrupt::check);
         } else {
             // The caller works too. It is already running, where a helper may take a while to wake.
             rayon::in_place_scope(|scope| {
-                (1..threads).for_each(|_| scope.spawn(|_| work()));
-                work();
+                (1..threads).for_each(|_| scope.spawn(|_| work(|| Ok(()))));
+                work(interrupt::check);
             });
         }
         lock(&queue).error.take().map_or(Ok(()), |(_, error)| Err(error))

@@ -7,6 +7,7 @@ mod collector;
 mod cover;
 mod embedded;
 mod engine;
+pub mod interrupt;
 mod memory;
 mod nearest;
 mod ordering;
