@@ -11,6 +11,7 @@ use std::sync::Arc;
 
 use knn_metrics::{Error, Float, Metric, Result};
 use memmap2::Mmap;
+use serde::de::DeserializeOwned;
 
 use crate::format::{ALIGNMENT, Header, Preamble, checksum, decode};
 use crate::{Contents, Kind, memory};
@@ -76,6 +77,12 @@ impl SavedFile {
     /// What the file holds.
     pub fn contents(&self) -> &Contents {
         &self.contents
+    }
+
+    /// One record, for a reader that needs it to decide how to load the rest.
+    #[doc(hidden)]
+    pub fn peek<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
+        self.records.get(name).map(|bytes| decode(bytes, name)).transpose()
     }
 
     /// Gives the metric of your own that the file was saved with. Loading checks it against a few
