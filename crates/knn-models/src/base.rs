@@ -122,7 +122,7 @@ impl<F: Float> Base<F> {
     pub(crate) fn weigh(
         &self,
         scheme: &Weights,
-        neighbors: &[Neighbor<F>],
+        neighbors: &[Neighbor<impl Float>],
         weights: &mut Vec<f64>,
     ) -> Result<()> {
         scheme.weigh(neighbors, weights)?;
@@ -145,22 +145,6 @@ impl<F: Float> Base<F> {
         let mut weights = Vec::new();
         self.weigh(&self.weights, &neighbors, &mut weights)?;
         Ok((neighbors, weights))
-    }
-
-    /// Calls `fill` with the neighbours of each of the user's `queries`, their weights, and its rows.
-    pub(crate) fn consult_batch<'r, A: Send, B: Send>(
-        &self,
-        queries: Points<F>,
-        request: Request<F>,
-        rows: (Rows<'r, A>, Rows<'r, B>),
-        mut fill: impl FnMut(&[Neighbor<F>], &[f64], &mut [A], &mut [B]) + Clone + Send,
-    ) -> Result<()> {
-        let mut weights = Vec::new();
-        self.search(queries, request, rows, move |_, neighbors, a, b| {
-            self.weigh(&self.weights, neighbors, &mut weights)?;
-            fill(neighbors, &weights, a, b);
-            Ok(())
-        })
     }
 
     /// Calls `fill` with the number of each of the user's `queries`, its neighbours, and its rows.

@@ -1,14 +1,14 @@
 //! Classification by the vote of the neighbours.
 
 use knn_index::Neighbor;
-use knn_metrics::{Float, IntoPoints, Points, Result};
+use knn_metrics::{Float, IntoPoints, Result};
 use knn_search::internal::{Array, zeroed_vec};
 
 use crate::base::{Base, base_accessors, check_one_output};
 use crate::extent::Size;
 use crate::outputs::Rows;
 use crate::tally::{FEW_VOTES, Tally, plurality};
-use crate::{Explanation, Extent, Nearest, Radius, TieBreak, accuracy};
+use crate::{Explanation, Extent, Nearest, Poll, Radius, TieBreak, accuracy};
 
 /// A fitted classifier. Labels are of any type `L` that can be ordered and cloned.
 ///
@@ -152,7 +152,7 @@ impl<F: Float, L: Ord + Clone, E: Extent> Classifier<F, L, E> {
                 winners.into_iter().map(|class| E::answer(Some(classes[class].clone()))).collect(),
             ]);
         }
-        let (winners, _) = self.vote_batch(queries, 0)?;
+        let (winners, _) = self.vote_batch(self.base.poll(queries, self.extent), false)?;
         Ok((0..self.outputs.len()).map(|output| self.labels(output, &winners)).collect())
     }
 
@@ -162,7 +162,8 @@ impl<F: Float, L: Ord + Clone, E: Extent> Classifier<F, L, E> {
         queries: impl IntoPoints<'q, F>,
     ) -> Result<Vec<Predictions<E::Answer<L>>>> {
         let (count, width) = (self.outputs.len(), self.classes.iter().map(Vec::len).sum());
-        let (winners, mut shares) = self.vote_batch(queries.into_points()?, width)?;
+        let poll = self.base.poll(queries.into_points()?, self.extent);
+        let (winners, mut shares) = self.vote_batch(poll, true)?;
         let mut start = 0;
         let predictions = self.classes.iter().enumerate().map(|(output, classes)| {
             let mut probabilities = match count {
@@ -181,6 +182,18 @@ impl<F: Float, L: Ord + Clone, E: Extent> Classifier<F, L, E> {
         Ok(predictions.collect())
     }
 
+    /// The same model under other labels: `rename` takes each class to its new one.
+    #[doc(hidden)]
+    pub fn relabelled<M>(
+        self,
+        rename: impl Fn(&L) -> M,
+        fallback: Option<M>,
+    ) -> Classifier<F, M, E> {
+        let classes = self.classes.iter().map(|classes| classes.iter().map(&rename).collect());
+        let Self { base, extent, outputs, .. } = self;
+        Classifier { classes: classes.collect(), base, extent, outputs, fallback }
+    }
+
     fn vote(&self, query: &[F]) -> Result<(Tally, Vec<Neighbor<F>>, Vec<f64>)> {
         check_one_output(self.outputs.len())?;
         let (neighbors, weights) = self.base.consult(query, self.extent.size().request())?;
@@ -189,28 +202,29 @@ impl<F: Float, L: Ord + Clone, E: Extent> Classifier<F, L, E> {
         Ok((tally, neighbors, weights))
     }
 
-    /// For each query, each output's winner, and the `width` shares of all their classes or none.
-    fn vote_batch(&self, queries: Points<F>, width: usize) -> Result<(Vec<Option<u32>>, Vec<f64>)> {
-        let (outputs, len) = (&self.outputs, queries.len());
+    /// For each query, each output's winning position in its classes, and if wanted the shares of
+    /// all their classes. No fallback is applied.
+    #[doc(hidden)]
+    pub fn vote_batch(
+        &self,
+        poll: Poll<F>,
+        with_shares: bool,
+    ) -> Result<(Vec<Option<u32>>, Vec<f64>)> {
+        let (outputs, len) = (&self.outputs, poll.queries());
+        let width = if with_shares { self.classes.iter().map(Vec::len).sum() } else { 0 };
         let (mut winners, mut shares) = (vec![None; len * outputs.len()], zeroed_vec(len, width)?);
         let mut tallies: Vec<_> = outputs.iter().map(Voters::tally).collect();
         let rows = (Rows(&mut winners, outputs.len()), Rows(&mut shares, width));
-        let request = self.extent.size().request();
-        self.base.consult_batch(
-            queries,
-            request,
-            rows,
-            move |neighbors, weights, winners, mut shares| {
-                for ((voters, tally), winner) in outputs.iter().zip(&mut tallies).zip(winners) {
-                    tally.clear();
-                    voters.vote(neighbors, weights, tally);
-                    *winner = tally.winner();
-                    if let Some(shares) = shares.split_off_mut(..voters.class_weights.len()) {
-                        tally.write_shares(shares);
-                    }
+        self.base.consult_batch(poll, rows, move |neighbors, weights, winners, mut shares| {
+            for ((voters, tally), winner) in outputs.iter().zip(&mut tallies).zip(winners) {
+                tally.clear();
+                voters.vote(neighbors, weights, tally);
+                *winner = tally.winner();
+                if let Some(shares) = shares.split_off_mut(..voters.class_weights.len()) {
+                    tally.write_shares(shares);
                 }
-            },
-        )?;
+            }
+        })?;
         Ok((winners, shares))
     }
 

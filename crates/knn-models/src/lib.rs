@@ -10,6 +10,7 @@ mod explanation;
 mod extent;
 mod outputs;
 mod params;
+mod poll;
 mod regression;
 mod regressor;
 #[cfg(feature = "save")]
@@ -32,6 +33,8 @@ pub use knn_index::{self as index, Algorithm};
 pub use knn_index::{Load, Save, SavedFile};
 pub use knn_metrics::{self as metrics, Error, Points, Result};
 pub use params::Params;
+#[doc(hidden)]
+pub use poll::{Poll, Polled};
 pub use regression::Regression;
 pub use regressor::{RadiusRegressor, Regressor};
 #[cfg(feature = "save")]

@@ -7,7 +7,7 @@ use knn_search::internal::{Array, zeroed_vec};
 use crate::average::{Averager, plain_mean};
 use crate::base::{Base, base_accessors, check_one_output};
 use crate::outputs::Rows;
-use crate::{Average, Explanation, Extent, Nearest, Radius, r2};
+use crate::{Average, Explanation, Extent, Nearest, Poll, Radius, r2};
 
 /// A fitted regressor. Targets and predictions are `f64`, whatever the points are.
 ///
@@ -87,9 +87,20 @@ impl<F: Float, E: Extent> Regressor<F, E> {
             })?;
             return Ok(vec![means.into_iter().map(|mean| E::answer(Some(mean))).collect()]);
         }
-        let mut values = zeroed_vec(queries.len(), self.outputs)?;
+        let values = self.average_batch(self.base.poll(queries, self.extent))?;
+        let answer = |value: f64| E::answer((!value.is_nan()).then_some(value));
+        if self.outputs == 1 {
+            return Ok(vec![values.into_iter().map(answer).collect()]);
+        }
+        let column = |output| values.chunks(self.outputs).map(|row| answer(row[output])).collect();
+        Ok((0..self.outputs).map(column).collect())
+    }
+
+    /// For each query, each output's value. Targets are finite, so NaN is free to stand for none.
+    #[doc(hidden)]
+    pub fn average_batch(&self, poll: Poll<F>) -> Result<Vec<f64>> {
+        let mut values = zeroed_vec(poll.queries(), self.outputs)?;
         let (mut averager, rows) = (Averager::new(self.average), Rows(&mut values, self.outputs));
-        // Targets are finite, so within this function NaN is free to stand for no prediction.
         let fill =
             move |neighbors: &[Neighbor<F>], weights: &[f64], values: &mut [f64], _: &mut [()]| {
                 for (output, value) in values.iter_mut().enumerate() {
@@ -97,18 +108,8 @@ impl<F: Float, E: Extent> Regressor<F, E> {
                         self.combine(output, neighbors, weights, &mut averager).unwrap_or(f64::NAN);
                 }
             };
-        self.base.consult_batch(
-            queries,
-            self.extent.size().request(),
-            (rows, Rows::none()),
-            fill,
-        )?;
-        let answer = |value: f64| E::answer((!value.is_nan()).then_some(value));
-        if self.outputs == 1 {
-            return Ok(vec![values.into_iter().map(answer).collect()]);
-        }
-        let column = |output| values.chunks(self.outputs).map(|row| answer(row[output])).collect();
-        Ok((0..self.outputs).map(column).collect())
+        self.base.consult_batch(poll, (rows, Rows::none()), fill)?;
+        Ok(values)
     }
 
     #[allow(clippy::type_complexity, reason = "a prediction, its neighbours and their weights")]

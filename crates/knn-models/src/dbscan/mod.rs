@@ -6,6 +6,7 @@
 //! All of it works in slots, where near points have near numbers.
 
 mod census;
+mod graph;
 mod links;
 
 use std::sync::Arc;
