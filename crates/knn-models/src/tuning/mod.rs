@@ -14,7 +14,7 @@ use crate::scores::check_targets;
 use crate::{Classification, Folds, Nearest, Params, Regression, Scaling, Weights};
 pub use choice::{Choice, Trial};
 use curve::Curve;
-use referee::{LabelReferee, Referee, ValueReferee};
+use referee::{LabelReferee, Referee, ValueReferee, Worth};
 use validation::Rounds;
 pub use validation::Validation;
 
@@ -51,7 +51,7 @@ pub struct Tuning<F: Float, Task> {
     validation: Validation,
     seed: u32,
     most_rows: usize,
-    balanced: bool,
+    worth: Worth,
 }
 
 impl<F: Float, Task> Params<F, Task> {
@@ -65,7 +65,7 @@ impl<F: Float, Task> Params<F, Task> {
             validation: Validation::LeaveOneOut,
             seed: 0,
             most_rows: USUAL_MOST_ROWS,
-            balanced: false,
+            worth: Worth::Equal,
             params: self,
         }
     }
@@ -164,7 +164,13 @@ impl<F: Float, Task: Clone> Tuning<F, Task> {
 impl<F: Float, L: Ord + Clone> Tuning<F, Classification<L>> {
     /// Scores by [`balanced_accuracy`](crate::balanced_accuracy) in place of accuracy.
     pub fn by_balanced_accuracy(self) -> Self {
-        Self { balanced: true, ..self }
+        Self { worth: Worth::Balanced, ..self }
+    }
+
+    /// Scores by accuracy in which each row counts as much as its class's weight.
+    #[doc(hidden)]
+    pub fn by_weighted_accuracy(self) -> Self {
+        Self { worth: Worth::ClassWeight, ..self }
     }
 
     /// Scores each combination by its accuracy.
@@ -185,7 +191,7 @@ impl<F: Float, L: Ord + Clone> Tuning<F, Classification<L>> {
             LabelReferee::new(
                 task.voters(options, &classes, codes_of(train), train),
                 codes_of(test),
-                self.balanced,
+                self.worth,
             )
         })
     }

@@ -34,14 +34,28 @@ pub(super) struct LabelReferee {
     tally: Tally,
 }
 
+/// What a right prediction is worth.
+#[derive(Clone, Copy)]
+pub(super) enum Worth {
+    Equal,
+    Balanced,
+    ClassWeight,
+}
+
 impl LabelReferee {
-    pub(super) fn new(voters: Voters, truth: Vec<u32>, balanced: bool) -> Self {
+    pub(super) fn new(voters: Voters, truth: Vec<u32>, scheme: Worth) -> Self {
         let mut counts = vec![0_usize; voters.class_weights.len()];
         truth.iter().for_each(|&class| counts[class as usize] += 1);
-        let worth = counts.iter().map(|&count| if balanced { (count as f64).recip() } else { 1.0 });
-        let full_marks =
-            if balanced { counts.iter().filter(|&&count| count > 0).count() } else { truth.len() };
-        let (tally, worth, full_marks) = (voters.tally(), worth.collect(), full_marks as f64);
+        let worth: Arc<[f64]> = match scheme {
+            Worth::Equal => counts.iter().map(|_| 1.0).collect(),
+            Worth::Balanced => counts.iter().map(|&count| (count as f64).recip()).collect(),
+            Worth::ClassWeight => voters.class_weights[..].into(),
+        };
+        let full_marks = match scheme {
+            Worth::Balanced => counts.iter().filter(|&&count| count > 0).count() as f64,
+            _ => truth.iter().map(|&class| worth[class as usize]).sum(),
+        };
+        let tally = voters.tally();
         Self { voters: Arc::new(voters), truth: truth.into(), worth, full_marks, tally }
     }
 }
