@@ -1,23 +1,38 @@
 //! `knn_rs._native`: what the Python package calls. It converts, and leaves the work to the crates.
+//!
+//! The records that it takes are the named tuples of `knn_rs/_records.py`.
 #![forbid(unsafe_code)]
 
-mod index;
+#[macro_use]
+mod model;
+
+mod arrays;
+mod dbscan;
+mod errors;
+mod files;
+mod fit;
+mod formulas;
 mod metric;
+mod precomputed;
+mod predict;
+mod query;
+mod search;
+mod summary;
 mod threads;
 
-use knn_index::Error;
-use pyo3::exceptions::{PyMemoryError, PyValueError};
 use pyo3::prelude::*;
 
 #[pymodule]
 mod _native {
     #[pymodule_export]
-    use crate::index::Index;
-}
-
-fn to_python(error: Error) -> PyErr {
-    match error {
-        Error::OutOfMemory { .. } => PyMemoryError::new_err(error.to_string()),
-        _ => PyValueError::new_err(error.to_string()),
-    }
+    use crate::{
+        dbscan::{cluster, cluster_graph},
+        files::{File, save, unpickle},
+        fit::{fit_classifier, fit_index, fit_regressor, score_classifiers, score_regressors},
+        model::Model,
+        precomputed::select,
+        predict::{predict, predict_from_graph},
+        search::{count, nearest, points, within},
+        summary::summarize,
+    };
 }

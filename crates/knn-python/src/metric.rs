@@ -1,22 +1,95 @@
-//! scikit-learn's names for the metrics.
+//! The metric that Python names, or gives as a function.
+
+use std::sync::Arc;
 
 use knn_index::metrics::{
-    Chebyshev, Cosine, Euclidean, Float, Hamming, Haversine, Manhattan, Metric, Minkowski,
+    Chebyshev, Cosine, Euclidean, Hamming, Haversine, Mahalanobis, Manhattan, Metric, Minkowski,
 };
-use knn_index::{Error, Result};
+use knn_index::{Error, Points, Result};
+use knn_search::internal::interrupt;
+use numpy::PyArray1;
+use pyo3::prelude::*;
 
-pub(crate) fn by_name<F: Float>(name: &str, p: f64) -> Result<Box<dyn Metric<F>>> {
-    Ok(match name {
-        "minkowski" => Box::new(Minkowski::new(p)?),
-        "euclidean" | "l2" => Box::new(Euclidean),
-        "manhattan" | "l1" | "cityblock" => Box::new(Manhattan),
-        "chebyshev" => Box::new(Chebyshev),
-        "cosine" => Box::new(Cosine),
-        "hamming" => Box::new(Hamming),
-        "haversine" => Box::new(Haversine::UNIT_SPHERE),
-        _ => {
-            let known = "minkowski, euclidean, manhattan, chebyshev, cosine, hamming or haversine";
-            return Err(Error::parameter("metric", format_args!("{name:?}"), known));
+use crate::arrays::Real;
+use crate::errors::carried;
+use crate::formulas::{Boolean, Formula};
+use crate::threads::Jobs;
+
+#[derive(FromPyObject)]
+pub(crate) struct MetricRecord {
+    name: String,
+    p: f64,
+    numbers: Vec<f64>,
+    centre: Vec<f64>,
+    function: Option<Py<PyAny>>,
+    is_true_metric: bool,
+}
+
+impl MetricRecord {
+    pub(crate) fn build<F: Real>(&self, py: Python<'_>) -> Result<Arc<dyn Metric<F>>> {
+        let Self { p, ref numbers, ref centre, is_true_metric, .. } = *self;
+        if let Some(function) = &self.function {
+            return Ok(Arc::new(Function { function: function.clone_ref(py), is_true_metric }));
         }
-    })
+        Ok(match (self.name.as_str(), &numbers[..]) {
+            ("euclidean", _) => Arc::new(Euclidean),
+            ("manhattan", _) => Arc::new(Manhattan),
+            ("chebyshev", _) => Arc::new(Chebyshev),
+            ("cosine", _) => Arc::new(Cosine),
+            ("hamming", _) => Arc::new(Hamming),
+            ("minkowski", []) => Arc::new(Minkowski::new(p)?),
+            ("minkowski", _) => {
+                Arc::new(Formula::WeightedMinkowski { p, weights: numbers.clone() })
+            }
+            ("haversine", &[radius]) => Arc::new(Haversine::UNIT_SPHERE.with_radius(radius)?),
+            ("haversine in degrees", &[radius]) => {
+                Arc::new(Haversine::EARTH_KM.with_radius(radius)?)
+            }
+            ("covariance", _) => {
+                Arc::new(Mahalanobis::new(centre, Points::new(numbers, centre.len())?)?)
+            }
+            ("whitening", _) => Arc::new(Mahalanobis::from_whitening(centre, numbers)?),
+            ("braycurtis", _) => Arc::new(Formula::BrayCurtis),
+            ("canberra", _) => Arc::new(Formula::Canberra),
+            ("correlation", _) => Arc::new(Formula::Correlation),
+            ("dice", _) => Arc::new(Formula::Boolean(Boolean::Dice)),
+            ("jaccard", _) => Arc::new(Formula::Boolean(Boolean::Jaccard)),
+            ("rogerstanimoto", _) => Arc::new(Formula::Boolean(Boolean::RogersTanimoto)),
+            ("russellrao", _) => Arc::new(Formula::Boolean(Boolean::RussellRao)),
+            ("sokalsneath", _) => Arc::new(Formula::Boolean(Boolean::SokalSneath)),
+            ("yule", _) => Arc::new(Formula::Boolean(Boolean::Yule)),
+            ("sqeuclidean", _) => Arc::new(Formula::SquaredEuclidean),
+            (other, _) => return Err(Error::parameter("the metric", other, "a known one")),
+        })
+    }
+
+    pub(crate) fn calls_python(&self) -> bool {
+        self.function.is_some()
+    }
+
+    /// Threads that call Python would only queue for the GIL.
+    pub(crate) fn limit(&self, jobs: Jobs) -> Jobs {
+        if self.calls_python() { Jobs::ONE } else { jobs }
+    }
+}
+
+struct Function {
+    function: Py<PyAny>,
+    is_true_metric: bool,
+}
+
+impl<F: Real> Metric<F> for Function {
+    fn distance(&self, a: &[F], b: &[F]) -> Result<F> {
+        // At this pace one part of a batch may take minutes.
+        interrupt::check()?;
+        let call = |py: Python<'_>| {
+            let points = (PyArray1::from_slice(py, a), PyArray1::from_slice(py, b));
+            self.function.bind(py).call1(points)?.extract()
+        };
+        Python::attach(call).map(F::from_f64).map_err(carried)
+    }
+
+    fn obeys_triangle_inequality(&self) -> bool {
+        self.is_true_metric
+    }
 }

@@ -1,148 +1,148 @@
-import doctest
-import multiprocessing
-import os
-
 import numpy as np
-import pandas as pd
 import pytest
+import sklearn.neighbors
+from scipy.spatial.distance import cdist
+from sklearn.metrics.pairwise import haversine_distances
 
-from knn_rs import NearestNeighbors, NotFittedError, _neighbors
+import knn_rs
+from knn_rs import BallTree, KDTree, NearestNeighbors
+from samples import POINTS, QUERIES, scaled_gap
 
-ALGORITHMS = ["auto", "brute", "kd_tree", "ball_tree"]
-RANDOM = np.random.default_rng(0)
-POINTS, QUERIES = RANDOM.uniform(-1, 1, (3000, 6)), RANDOM.uniform(-1, 1, (40, 6))
-
-
-def norm(order):
-    return lambda q, x: np.linalg.norm(q - x, order, axis=-1)
-
-
-def cosine(q, x):
-    return 1 - (q * x).sum(-1) / np.linalg.norm(q, axis=-1) / np.linalg.norm(x, axis=-1)
+EVERY = cdist(QUERIES, POINTS)
+COVARIANCE = np.cov(POINTS.T) + 0.1
 
 
-def haversine(q, x):
-    halves = np.sin((q - x) / 2) ** 2
-    ring = np.cos(q[..., 0]) * np.cos(x[..., 0])
-    return 2 * np.arcsin(np.sqrt(halves[..., 0] + ring * halves[..., 1]))
-
-
-@pytest.mark.parametrize("algorithm", ALGORITHMS)
-@pytest.mark.parametrize(
-    ("options", "formula", "columns"),
-    [
-        ({}, norm(2), 6),
-        ({"metric": "l2"}, norm(2), 6),
-        ({"metric": "manhattan"}, norm(1), 6),
-        ({"metric": "chebyshev"}, norm(np.inf), 6),
-        ({"p": 3}, norm(3), 6),
-        ({"metric": "cosine"}, cosine, 6),
-        ({"metric": "haversine"}, haversine, 2),
-    ],
-)
-def test_agrees_with_numpy(algorithm, options, formula, columns):
-    points, queries = POINTS[:, :columns], QUERIES[:, :columns]
-    model = NearestNeighbors(7, algorithm=algorithm, **options).fit(points)
-    distances, rows = model.kneighbors(queries)
-    every = formula(queries[:, None], points[None])
+def assert_finds_the_nearest(model, queries, every):
+    distances, rows = model.kneighbors(queries, 7)
     assert (distances.dtype, rows.dtype) == (np.float64, np.int64)
     np.testing.assert_array_equal(rows, every.argsort(kind="stable")[:, :7])
     np.testing.assert_allclose(distances, np.sort(every)[:, :7], rtol=1e-9)
 
 
-def misaligned(array):
-    raw = np.frombuffer(b"\0" + array.tobytes(), array.dtype, offset=1)
-    return raw.reshape(array.shape)
+@pytest.mark.parametrize("algorithm", ["auto", "brute", "kd_tree", "ball_tree"])
+@pytest.mark.parametrize(
+    ("options", "name", "keywords"),
+    [
+        ({}, "euclidean", {}),
+        ({"metric": "l2"}, "euclidean", {}),
+        ({"metric": "cityblock"}, "cityblock", {}),
+        ({"metric": "infinity"}, "chebyshev", {}),
+        ({"p": 3}, "minkowski", {"p": 3}),
+        ({"p": None, "metric_params": {"p": 3}}, "minkowski", {"p": 3}),
+        ({"metric": "cosine"}, "cosine", {}),
+        (
+            {"metric": "mahalanobis", "metric_params": {"V": COVARIANCE}},
+            "mahalanobis",
+            {"VI": np.linalg.inv(COVARIANCE)},
+        ),
+    ],
+)
+def test_every_index_agrees_with_scipy(algorithm, options, name, keywords):
+    model = NearestNeighbors(algorithm=algorithm, **options).fit(POINTS)
+    assert_finds_the_nearest(model, QUERIES, cdist(QUERIES, POINTS, name, **keywords))
 
 
 @pytest.mark.parametrize(
-    "convert",
+    ("metric", "params"),
     [
-        np.ndarray.tolist,
-        np.asfortranarray,
-        misaligned,
-        lambda a: a.astype(">f8"),
-        lambda a: a.astype(np.int16),
-        lambda a: np.repeat(a, 2, axis=1)[:, ::2],
+        ("braycurtis", {}),
+        ("canberra", {}),
+        ("correlation", {}),
+        ("sqeuclidean", {}),
+        ("seuclidean", {"V": [1, 2, 3, 4]}),
+        ("mahalanobis", {"VI": COVARIANCE}),
+        ("minkowski", {"p": 3, "w": [1, 0, 3, 4]}),
+        ("minkowski", {"p": 0.5}),
+        (scaled_gap, {"scale": 2}),
     ],
 )
-def test_any_layout_gives_the_same_answer(convert):
-    points, queries = np.round(POINTS * 100), np.round(QUERIES * 100)
-    expected = NearestNeighbors().fit(points).kneighbors(queries)
-    found = NearestNeighbors().fit(convert(points)).kneighbors(convert(queries))
-    np.testing.assert_array_equal(found, expected)
-
-
-def test_float32_points_stay_float32():
-    distances, _ = NearestNeighbors(1).fit(np.float32([[0, 0]])).kneighbors([[1, 1]])
-    assert distances[0, 0] == np.sqrt(np.float32(2))
-
-
-def test_options_of_a_search():
-    model = NearestNeighbors(1, metric="hamming").fit([[0, 0], [1, 1], [0, 1]])
-    assert model.kneighbors([[0, 1]], 3, return_distance=False).tolist() == [[2, 0, 1]]
-    assert model.kneighbors(np.empty((0, 2)))[1].shape == (0, 1)
-    assert (model.n_samples_fit_, model.n_features_in_) == (3, 2)
-
-
-def test_changing_the_array_after_fitting_changes_nothing():
-    points = np.array([[0.0], [5.0]])
-    model = NearestNeighbors(1).fit(points)
-    points[:] = points[::-1]
-    assert model.kneighbors([[1.0]])[1].tolist() == [[0]]
+@pytest.mark.filterwarnings("ignore:p is 0.5")
+def test_other_metrics_agree_with_scipy(metric, params):
+    points, queries = POINTS + 1, QUERIES + 1
+    model = NearestNeighbors(metric=metric, p=None, metric_params=params).fit(points)
+    assert_finds_the_nearest(model, queries, cdist(queries, points, metric, **params))
 
 
 @pytest.mark.parametrize(
-    ("options", "points", "queries", "cause"),
-    [
-        ({}, [[0, 1], [2, np.nan]], [[0, 0]], "row 1, column 1 is NaN"),
-        ({}, [[0, 1]], [[0, 0]], "n_neighbors is 5, .* from 1 to 1$"),
-        ({"n_neighbors": 1}, [[0, 1]], [[0]], "expected 2 columns, but found 1"),
-        ({"n_neighbors": 0}, [[0]], [[0]], "n_neighbors is 0"),
-        ({"n_neighbors": 1.5}, [[0]], [[0]], "n_neighbors is 1.5"),
-        ({}, [0, 1], [[0]], "2D array"),
-        ({}, [[1j]], [[0]], "complex"),
-        ({}, np.empty((0, 2)), [[0]], "no points"),
-        ({"metric": "taxi"}, [[0]], [[0]], "taxi"),
-        ({"metric": max}, [[0]], [[0]], "name of a metric"),
-        ({"p": None}, [[0]], [[0]], "p is None"),
-        ({"algorithm": "octree"}, [[0]], [[0]], "octree"),
-        ({"metric": "haversine"}, [[51.5, 0]], [[0, 0]], "latitude"),
-        ({"p": 0.5, "algorithm": "kd_tree"}, [[0]], [[0]], "triangle inequality"),
-    ],
+    "metric", ["hamming", "jaccard", "dice", "rogerstanimoto", "russellrao", "sokalsneath", "yule"]
 )
-def test_bad_input_names_its_cause(options, points, queries, cause):
-    with pytest.raises(ValueError, match=cause):
-        NearestNeighbors(**options).fit(points).kneighbors(queries)
+def test_ties_between_boolean_rows_go_to_the_lowest(metric):
+    points, queries = POINTS > 0, QUERIES[(QUERIES > 0).any(axis=1)] > 0
+    model = NearestNeighbors(metric=metric).fit(points)
+    assert_finds_the_nearest(model, queries, cdist(queries, points, metric))
 
 
-def test_columns_in_another_order_are_refused():
-    frame = pd.DataFrame({"a": [0.0, 1.0], "b": [5.0, 3.0]})
-    model = NearestNeighbors(1).fit(frame)
-    assert model.kneighbors(frame)[1].tolist() == [[0], [1]]
-    with pytest.raises(ValueError, match="columns are"):
-        model.kneighbors(frame[["b", "a"]])
+def test_haversine_is_in_radians_unless_told_otherwise():
+    model = NearestNeighbors(metric="haversine").fit(POINTS[:, :2])
+    every = haversine_distances(QUERIES[:, :2], POINTS[:, :2])
+    assert_finds_the_nearest(model, QUERIES[:, :2], every)
+    model.set_params(metric_params={"degrees": True, "radius": 6371.0088})
+    to_paris, _ = model.fit([[48.8566, 2.3522]]).kneighbors([[51.5074, -0.1278]], 1)
+    assert to_paris.round(1) == 343.6
 
 
-def test_searching_before_fitting_is_an_error():
-    with pytest.raises(NotFittedError):
-        NearestNeighbors().kneighbors([[0]])
+def test_a_metrics_own_exception_comes_through():
+    with pytest.raises(ZeroDivisionError):
+        NearestNeighbors(metric=lambda a, b: 1 / 0).fit(POINTS).kneighbors(QUERIES)
 
 
-def search_everything():
-    points = np.tile(POINTS, (20, 1))
-    return NearestNeighbors().fit(points).kneighbors(POINTS)[1]
+@pytest.mark.parametrize("metric", ["euclidean", "precomputed"])
+def test_a_point_is_left_out_but_not_its_duplicates(metric):
+    points = np.array([[0], [0], [0], [5]])
+    model = NearestNeighbors(metric=metric)
+    model.fit(cdist(points, points) if metric == "precomputed" else points)
+    assert model.kneighbors(None, 2)[1].tolist() == [[1, 2], [0, 2], [0, 1], [0, 1]]
+    assert list(map(list, model.radius_neighbors(None, 0)[1])) == [[1, 2], [0, 2], [0, 1], []]
+    with pytest.raises(ValueError, match="only 3 other rows"):
+        model.kneighbors(None, 4)
 
 
-@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
-@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
-def test_a_forked_child_can_search():
-    expected = search_everything()
-    with multiprocessing.get_context("fork").Pool(1) as pool:
-        found = pool.apply_async(search_everything).get(timeout=120)
-    np.testing.assert_array_equal(found, expected)
+@pytest.mark.parametrize("metric", ["euclidean", "precomputed"])
+def test_masks_and_a_radius_for_each_query(metric):
+    fitted, queries = (
+        (cdist(POINTS, POINTS), EVERY) if metric == "precomputed" else (POINTS, QUERIES)
+    )
+    model, mask = NearestNeighbors(metric=metric).fit(fitted), POINTS[:, 0] > 0
+    allowed = np.where(mask, EVERY, np.inf).argsort()
+    distances, rows = model.kneighbors(queries, mask=mask)
+    np.testing.assert_array_equal(rows, allowed[:, :5])
+    found = model.radius_neighbors(queries, distances[:, -1], mask=mask)
+    np.testing.assert_array_equal([np.stack(found[0]), np.stack(found[1])], [distances, rows])
+    with pytest.raises(ValueError, match="only 2 rows"):
+        model.kneighbors(queries, mask=np.arange(len(POINTS)) < 2)
+    with pytest.raises(ValueError, match="one boolean for each"):
+        model.kneighbors(queries, mask=[0, 1])
+    with pytest.raises(ValueError, match="radii, one for each query"):
+        model.radius_neighbors(queries, [1, 2])
+    with pytest.raises(ValueError, match="radius is -1"):
+        model.radius_neighbors(queries, [-1])
 
 
-def test_the_docstring_examples_run():
-    result = doctest.testmod(_neighbors)
-    assert result.attempted and not result.failed
+@pytest.mark.parametrize("include_self", [False, True, "auto"])
+@pytest.mark.parametrize("mode", ["connectivity", "distance"])
+@pytest.mark.parametrize(
+    ("name", "size"), [("kneighbors_graph", 4), ("radius_neighbors_graph", 0.4)]
+)
+def test_graphs_are_scikit_learns(name, size, mode, include_self):
+    ours, theirs = (
+        getattr(package, name)(POINTS, size, mode=mode, include_self=include_self)
+        for package in (knn_rs, sklearn.neighbors)
+    )
+    assert (type(ours), ours.dtype, ours.nnz) == (type(theirs), theirs.dtype, theirs.nnz)
+    np.testing.assert_allclose(ours.toarray(), theirs.toarray())
+
+
+@pytest.mark.parametrize("kind", [KDTree, BallTree])
+def test_trees(kind):
+    tree, every = kind(POINTS, metric="minkowski", p=1), cdist(QUERIES, POINTS, "cityblock")
+    rows = tree.query(QUERIES.reshape(5, 6, 4), k=3, return_distance=False)
+    np.testing.assert_array_equal(rows, every.argsort()[:, :3].reshape(5, 6, 3))
+    rows, distances = tree.query_radius(QUERIES, 1, return_distance=True)
+    np.testing.assert_allclose(distances[0], every[0, rows[0]])
+    counts = tree.query_radius(QUERIES, 1, count_only=True)
+    assert counts.tolist() == list(map(len, rows)) == (every <= 1).sum(axis=1).tolist()
+    assert tree.two_point_correlation(QUERIES, [1, 99]).tolist() == [counts.sum(), every.size]
+    np.testing.assert_array_equal(tree.data, POINTS)
+    assert_finds_the_nearest(NearestNeighbors().fit(tree), QUERIES, EVERY)
+    with pytest.raises(NotImplementedError, match="KernelDensity"):
+        tree.kernel_density(QUERIES, 1)

@@ -2,39 +2,51 @@
 
 from __future__ import annotations
 
-from numbers import Integral, Real
-from typing import Any, Literal, overload
-
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
-
-from knn_rs import _native
-from knn_rs._arrays import as_points, column_names
-
-Distances = NDArray[np.float64]
-Rows = NDArray[np.int64]
-
-_ALGORITHMS = {"auto": "auto", "brute": "brute", "kd_tree": "kd", "ball_tree": "ball"}
+from knn_rs._searches import KNeighborsSearch, RadiusSearch
+from knn_rs._types import (
+    Algorithm,
+    Data,
+    Metric,
+    MetricParams,
+)
 
 
-class NotFittedError(ValueError, AttributeError):
-    """A search was asked for before `fit`."""
-
-
-class NearestNeighbors:
-    """Finds the exact nearest neighbours of points, on every core.
+class NearestNeighbors(KNeighborsSearch, RadiusSearch):
+    """Finds the exact nearest neighbours of points, or all within a radius.
 
     Parameters
     ----------
     n_neighbors : int, default=5
         The number of neighbours that `kneighbors` finds by default.
+    radius : float, default=1.0
+        The distance within which `radius_neighbors` finds them by default.
     algorithm : {"auto", "brute", "kd_tree", "ball_tree"}, default="auto"
         The index. It changes the speed, never the answer.
-    metric : str, default="minkowski"
-        "minkowski", "euclidean" ("l2"), "manhattan" ("l1", "cityblock"), "chebyshev", "cosine",
-        "hamming", or "haversine" for latitude and longitude in radians.
+    leaf_size : int, default=30
+        Accepted and unused: each tree has the leaves that suit its kernels.
+    metric : str or callable, default="minkowski"
+        "minkowski", "euclidean", "manhattan", "chebyshev", "cosine", "hamming", "haversine",
+        "mahalanobis", "seuclidean", "sqeuclidean", "braycurtis", "canberra", "correlation",
+        "jaccard" or another of SciPy's for booleans, an alias, or a function of two rows. Under
+        "precomputed", `X` holds the distances to the fitted rows, as a matrix or a sparse graph.
     p : float, default=2
         The order of the Minkowski metric.
+    metric_params : dict, default=None
+        `w` for "minkowski", `V` for "seuclidean", `V` or `VI` for "mahalanobis", `degrees` and
+        `radius` for "haversine", or a function's keyword arguments.
+    n_jobs : int, default=None
+        The number of threads. None and -1 mean every core, within `OMP_NUM_THREADS`.
+
+    Attributes
+    ----------
+    effective_metric_ : str or callable
+        The metric, where "minkowski" of order 1, 2 or infinity goes by its own name.
+    effective_metric_params_ : dict
+        Its parameters.
+    n_samples_fit_, n_features_in_ : int
+        The shape of the fitted data.
+    feature_names_in_ : ndarray of str
+        The names of its columns, if it had any.
 
     Examples
     --------
@@ -43,75 +55,23 @@ class NearestNeighbors:
     (array([[0., 5.]]), array([[0, 1]]))
     """
 
-    n_samples_fit_: int
-    n_features_in_: int
-    _index: _native.Index
-    _dtype: np.dtype[np.floating[Any]]
-    _columns: list[str] | None
-
     def __init__(
         self,
-        n_neighbors: int = 5,
         *,
-        algorithm: str = "auto",
-        metric: str = "minkowski",
-        p: float = 2,
+        n_neighbors: int = 5,
+        radius: float = 1.0,
+        algorithm: Algorithm = "auto",
+        leaf_size: int = 30,
+        metric: Metric = "minkowski",
+        p: float | None = 2,
+        metric_params: MetricParams = None,
+        n_jobs: int | None = None,
     ) -> None:
+        super().__init__(algorithm, leaf_size, metric, p, metric_params, n_jobs)
         self.n_neighbors = n_neighbors
-        self.algorithm = algorithm
-        self.metric = metric
-        self.p = p
+        self.radius = radius
 
-    def fit(self, X: ArrayLike, y: object = None) -> NearestNeighbors:
+    def fit(self, X: Data, y: object = None) -> NearestNeighbors:
         """Indexes a copy of the rows of `X`. float32 stays float32; `y` is ignored."""
-        if self.algorithm not in _ALGORITHMS:
-            raise ValueError(
-                f"algorithm is {self.algorithm!r}, but must be one of {', '.join(_ALGORITHMS)}"
-            )
-        if not isinstance(self.metric, str):
-            raise ValueError(f"metric is {self.metric!r}, but must be the name of a metric")
-        p = self.p if self.metric == "minkowski" else 2
-        if not isinstance(p, Real):
-            raise ValueError(f"p is {p!r}, but must be a number")
-        points = as_points(X)
-        algorithm, k = _ALGORITHMS[self.algorithm], _checked_count(self.n_neighbors)
-        self._index = _native.Index(points, self.metric, float(p), algorithm, k)
-        self._dtype, self._columns = points.dtype, column_names(X)
-        self.n_samples_fit_, self.n_features_in_ = points.shape
+        self._fit_index(X)
         return self
-
-    @overload
-    def kneighbors(
-        self, X: ArrayLike, n_neighbors: int | None = ..., return_distance: Literal[True] = ...
-    ) -> tuple[Distances, Rows]: ...
-
-    @overload
-    def kneighbors(
-        self, X: ArrayLike, n_neighbors: int | None = ..., *, return_distance: Literal[False]
-    ) -> Rows: ...
-
-    def kneighbors(
-        self, X: ArrayLike, n_neighbors: int | None = None, return_distance: bool = True
-    ) -> tuple[Distances, Rows] | Rows:
-        """The distances and row numbers of the nearest fitted points, one row for each of `X`.
-
-        Neighbours come nearest first, and lowest row first among equal distances. If the fitted
-        points are float32, the queries are rounded to float32 too.
-        """
-        if not hasattr(self, "_index"):
-            raise NotFittedError("this NearestNeighbors is not fitted yet: call fit first")
-        columns = column_names(X)
-        if columns and self._columns and columns != self._columns:
-            raise ValueError(f"the columns are {columns}, but those fitted were {self._columns}")
-        wanted = self.n_neighbors if n_neighbors is None else n_neighbors
-        k = _checked_count(wanted, self.n_samples_fit_)
-        distances, rows = self._index.nearest(as_points(X, self._dtype), k)
-        return (distances, rows) if return_distance else rows
-
-
-def _checked_count(n_neighbors: object, most: int = 2**32 - 1) -> int:
-    if not isinstance(n_neighbors, Integral) or not 1 <= int(n_neighbors) <= most:
-        raise ValueError(
-            f"n_neighbors is {n_neighbors!r}, but must be a whole number from 1 to {most}"
-        )
-    return int(n_neighbors)

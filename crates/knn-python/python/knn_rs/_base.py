@@ -1,0 +1,206 @@
+"""An estimator that keeps its points and searches them."""
+
+import os
+from abc import ABC, abstractmethod
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.exceptions import NotFittedError
+
+from knn_rs import _native
+from knn_rs._arrays import (
+    as_distances,
+    as_mask,
+    as_points,
+    as_square_distances,
+    as_vector,
+    native_distances,
+)
+from knn_rs._estimator import Estimator
+from knn_rs._metrics import effective_metric
+from knn_rs._notes import to_json
+from knn_rs._parameters import COUNT, RADIUS, checked_parameters
+from knn_rs._records import Indexing, MetricRecord
+from knn_rs._types import Data, Floats, Graph, Mask, Metric, Points, Rows, Wanted
+
+
+class NeighborsBase(Estimator, ABC):
+    effective_metric_: Metric
+    effective_metric_params_: dict[str, Any]
+    n_samples_fit_: int
+
+    _model: _native.Model
+    _dtype: np.dtype[Any]
+    _fitted_parameters: dict[str, Any]
+    _distances: Data | None
+    """Under `precomputed`, what was fitted. The model then has placeholders for points."""
+    _kept: Mask | None
+    """The rows that remain, if some had a weight of 0."""
+    _is_scaled: bool
+    """Whether the model scales its queries, as one that was fitted outside Python may."""
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return "_model" in vars(self)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes the fitted estimator to a file that `knn_rs.load`, Rust and the command read.
+
+        The file is replaced atomically. A callable metric or weight function is not in it, and has
+        to be given to `load`.
+        """
+        self._check_fitted()
+        if self._distances is not None:
+            raise ValueError("a file holds points, but 'precomputed' has none: use pickle instead")
+        if to_json(checked_parameters(self, self._rules)) != to_json(self._fitted_parameters):
+            raise ValueError("the parameters have changed since fit: fit again before saving")
+        _native.save(self._model, path, to_json(self._notes()))
+
+    def _notes(self) -> dict[str, Any]:
+        """What `_restore` needs beyond the file's model."""
+        return {
+            "estimator": type(self).__name__,
+            "params": self._fitted_parameters,
+            "n_samples_fit": self.n_samples_fit_,
+            "feature_names": self._feature_names(),
+        }
+
+    def _restore(self, model: _native.Model, columns: int, facts: dict[str, Any]) -> None:
+        """Takes a loaded model. `facts` are its summary, and its notes if it has any."""
+        self._reset()
+        kept = facts["training_rows"]
+        self.n_features_in_, self._dtype = columns, facts["dtype"]
+        self.n_samples_fit_ = facts.get("n_samples_fit", kept[-1] + 1 if kept else facts["rows"])
+        if kept:
+            self._kept = np.isin(np.arange(self.n_samples_fit_), kept)
+        if facts.get("feature_names"):
+            self.feature_names_in_ = np.array(facts["feature_names"], object)
+        self._model, self._is_scaled = model, facts["is_scaled"]
+
+    def _reset(self) -> None:
+        # So that a fit that fails leaves no model beside the attributes of another.
+        self.__dict__.pop("_model", None)
+        self._fitted_parameters = checked_parameters(self, self._rules)
+        self.effective_metric_, self.effective_metric_params_ = effective_metric(
+            self.metric, self.p, self.metric_params
+        )
+        self._distances, self._kept, self._is_scaled = None, None, False
+
+    def _start_fit(self, X: Data) -> Points:
+        """Sets all that depends on `X` alone, and returns the points to index."""
+        # As in scikit-learn, a fitted estimator or a tree stands for its points.
+        X = getattr(X, "_fit_X", X)
+        self._reset()
+        if self.metric == "precomputed":
+            self._distances = given = as_square_distances(X, copy=True)
+            points: Points = np.zeros((given.shape[0], 1))
+        else:
+            points = given = as_points(X)
+        self._note_columns(X, given.shape[1])
+        self.n_samples_fit_, self._dtype = len(points), points.dtype
+        return points
+
+    def _own_indexing(self, points: Points, k: int | None, radius: float | None) -> Indexing:
+        if self._distances is not None:
+            if self.algorithm not in ("auto", "brute"):
+                raise ValueError(f"{self.algorithm} needs points, but the metric is 'precomputed'")
+            return Indexing(MetricRecord("euclidean"), "brute", k, radius, self.n_jobs)
+        metric = (self.effective_metric_, self.effective_metric_params_)
+        return self._indexing(metric, points, k, radius)
+
+    def _fit_index(self, X: Data) -> None:
+        points = self._start_fit(X)
+        self._model = _native.fit_index(points, self._own_indexing(points, *self._extent()))
+
+    @abstractmethod
+    def _extent(self) -> tuple[int | None, float | None]:
+        """The k, or else the radius, that its searches will mostly have."""
+
+    @abstractmethod
+    def _wanted(self, X: Data | None, mask: ArrayLike | None) -> Wanted:
+        """The search that its parameters ask for now, which `set_params` may have changed."""
+
+    @property
+    def _fit_X(self) -> Data:
+        """A copy of the fitted points, under the name that scikit-learn's helpers know."""
+        self._check_fitted()
+        if self._distances is not None:
+            return self._distances
+        self._check_has_all_points()
+        if self._is_scaled:
+            raise ValueError("this model keeps its points only in scaled form: pass them as X")
+        return _native.points(self._model)
+
+    def _check_fitted(self) -> None:
+        if "_model" not in vars(self):
+            raise NotFittedError(f"this {type(self).__name__} is not fitted yet: call fit first")
+
+    def _check_has_all_points(self) -> None:
+        if self._kept is not None:
+            raise ValueError("the rows of sample weight 0 were dropped: pass the points as X")
+
+    def _queries(self, X: Data) -> Points:
+        queries = as_points(X, self._dtype)
+        self._check_columns(X, queries.shape[1])
+        return queries
+
+    def _queries_or_own(self, X: Data | None) -> Points | None:
+        if X is not None:
+            return self._queries(X)
+        self._check_has_all_points()
+        return None
+
+    def _allowed(self, mask: ArrayLike | None) -> Mask | None:
+        if mask is None:
+            return None if self._distances is None else self._kept
+        allowed = as_mask(mask, self.n_samples_fit_)
+        return allowed if self._kept is None else allowed & self._kept
+
+    def _want_nearest(self, k: Any, mask: ArrayLike | None, among_others: bool) -> Wanted:
+        COUNT.check("n_neighbors", k)
+        allowed = self._allowed(mask)
+        findable = self._kept if allowed is None else allowed
+        rows = self.n_samples_fit_ if findable is None else int(np.count_nonzero(findable))
+        if k > rows - among_others:
+            raise ValueError(
+                f"n_neighbors is {k}, but a query has only {max(rows - among_others, 0)} "
+                f"{'other ' if among_others else ''}rows to choose from "
+                f"(n_samples = {self.n_samples_fit_} were fitted)"
+            )
+        return int(k), None, allowed
+
+    def _want_within(self, radius: Any, mask: ArrayLike | None) -> Wanted:
+        if not isinstance(radius, (np.ndarray, list, tuple)):
+            RADIUS.check("radius", radius)
+        return None, as_vector(radius).ravel(), self._allowed(mask)
+
+    def _nearest(self, X: Data | None, wanted: Wanted) -> tuple[Floats, Rows]:
+        if self._distances is None:
+            return _native.nearest(self._model, self._queries_or_own(X), wanted, self.n_jobs)
+        offsets, rows, distances = self._select(X, wanted)
+        counts = np.diff(offsets)
+        if (counts != wanted[0]).any():
+            raise ValueError(
+                f"n_neighbors is {wanted[0]}, but row {counts.argmin()} of the precomputed graph "
+                f"has only {counts.min()}: lower it, or compute a graph with more neighbours"
+            )
+        return distances.reshape(len(counts), -1), rows.reshape(len(counts), -1)
+
+    def _within(self, X: Data | None, wanted: Wanted) -> Graph:
+        if self._distances is None:
+            return _native.within(self._model, self._queries_or_own(X), wanted, self.n_jobs)
+        return self._select(X, wanted)
+
+    def _select(self, X: Data | None, wanted: Wanted) -> Graph:
+        matrix: Data = self._distances if X is None else as_distances(X)
+        (queries, columns), radii = matrix.shape, wanted[1]
+        if columns != self.n_samples_fit_:
+            raise ValueError(
+                f"X has {columns} features, but {type(self).__name__} is expecting "
+                f"{self.n_samples_fit_} features as input: a distance to each fitted row"
+            )
+        if radii is not None and len(radii) not in (1, queries):
+            raise ValueError(
+                f"expected {queries} radii, one for each query, but found {len(radii)}"
+            )
+        return _native.select(native_distances(matrix), wanted, X is None, self.n_jobs)

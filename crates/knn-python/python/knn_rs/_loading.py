@@ -1,0 +1,91 @@
+"""Estimators from files, whether Python, Rust or the command wrote them."""
+
+import os
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from knn_rs import _native
+from knn_rs._classifiers import KNeighborsClassifier, RadiusNeighborsClassifier
+from knn_rs._metrics import effective_metric, metric_record
+from knn_rs._neighbors import NearestNeighbors
+from knn_rs._notes import from_json
+from knn_rs._records import MetricRecord
+from knn_rs._regressors import KNeighborsRegressor, RadiusNeighborsRegressor
+from knn_rs._transformers import KNeighborsTransformer, RadiusNeighborsTransformer
+
+_ESTIMATORS: dict[str, Any] = {
+    estimator.__name__: estimator
+    for estimator in (
+        KNeighborsClassifier,
+        KNeighborsRegressor,
+        KNeighborsTransformer,
+        NearestNeighbors,
+        RadiusNeighborsClassifier,
+        RadiusNeighborsRegressor,
+        RadiusNeighborsTransformer,
+    )
+}
+
+
+def load(
+    path: str | os.PathLike[str],
+    *,
+    metric: Callable[..., float] | None = None,
+    weights: Callable[[Any], Any] | None = None,
+    mmap: bool = False,
+) -> Any:
+    """The fitted estimator in a file. It answers with the same bits as the one that was saved.
+
+    The file is verified, and no code in it is run.
+
+    Parameters
+    ----------
+    path : str or path
+        A file from an estimator's `save`, or an index or a model that Rust saved.
+    metric, weights : callable, default=None
+        The functions that it was fitted with, if any, which a file cannot hold.
+    mmap : bool, default=False
+        Whether to search the file in place, so that processes share its pages. It must then not be
+        overwritten in place, though it may be saved again.
+    """
+    file = _native.File(path, mmap)
+    notes = from_json(file.notes) if file.notes else {}
+    params = notes.get("params", {})
+    for name, function, is_needed in [
+        ("metric", metric, file.needs_metric and params.get("metric") is None),
+        ("weights", weights, file.needs_weights),
+    ]:
+        if is_needed and not callable(function):
+            raise ValueError(f"{path} was saved with a function for {name}: pass it as {name}=")
+        if is_needed:
+            params[name] = function
+        elif function is not None:
+            raise ValueError(f"{path} was not saved with a function for {name}")
+    model = file.load(_own_metric(params, file.columns) if file.needs_metric else None)
+    summary = _native.summarize(model)
+    if not notes:
+        params = summary["params"] | _metric_params(summary, file.columns) | params
+    # A subclass of ours loads as the plain estimator of its kind.
+    kind = _ESTIMATORS.get(notes.get("estimator", ""), _ESTIMATORS[summary["estimator"]])
+    known = kind().get_params()
+    estimator = kind(**{name: value for name, value in params.items() if name in known})
+    estimator._restore(model, file.columns, summary | notes)
+    return estimator
+
+
+def _own_metric(params: dict[str, Any], columns: int) -> MetricRecord:
+    metric = effective_metric(params["metric"], params.get("p"), params.get("metric_params"))
+    # A function that the file's tree was built on has been vouched for already.
+    return metric_record(*metric, np.zeros((1, columns)), "ball_tree")
+
+
+def _metric_params(summary: dict[str, Any], columns: int) -> dict[str, Any]:
+    if "haversine_units" in summary:
+        degrees, radius = summary["haversine_units"]
+        return {"metric_params": {"degrees": degrees, "radius": radius}}
+    if "whitening" in summary:
+        factor = np.reshape(summary["whitening"], (-1, columns))
+        return {"metric_params": {"VI": factor.T @ factor}}
+    return {}

@@ -1,0 +1,97 @@
+"""What classifiers and regressors share: fitting to targets, and polling the neighbours."""
+
+from abc import abstractmethod
+from typing import Any, ClassVar, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import issparse
+from sklearn.base import MultiOutputMixin
+from sklearn.utils.validation import validate_data
+
+from knn_rs import _native
+from knn_rs._arrays import as_sample_weights, as_vector
+from knn_rs._base import NeighborsBase
+from knn_rs._parameters import WEIGHTS
+from knn_rs._records import Training
+from knn_rs._results import even_graph, ragged
+from knn_rs._types import Data, Floats, Graph, Points, Rows, Wanted, Weights
+
+Fitted = TypeVar("Fitted", bound="Predictor")
+
+
+class Predictor(MultiOutputMixin, NeighborsBase):  # type: ignore[misc]
+    _has_numeric_targets: ClassVar[bool]
+
+    weights: Weights
+
+    def fit(self: Fitted, X: Data, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Fitted:
+        """Fits to a copy of the rows of `X`. `y` has a target for each, or a row of several.
+
+        `sample_weight` multiplies each row's say. A row of weight 0 is dropped.
+        """
+        targets = validate_data(self, y=y, multi_output=True, y_numeric=self._has_numeric_targets)
+        if issparse(targets):
+            targets = targets.toarray()
+        points = self._start_fit(X)
+        if len(targets) != len(points):
+            raise ValueError(f"X has {len(points)} rows, but y has {len(targets)}")
+        weights = as_sample_weights(sample_weight, len(points))
+        if weights is not None and not weights.all():
+            self._kept = weights != 0
+        self._model = self._fit_model(points, targets, weights)
+        return self
+
+    @abstractmethod
+    def _fit_model(self, points: Points, y: NDArray[Any], weights: Floats | None) -> _native.Model:
+        """Sets the attributes that depend on `y`, and fits the native model."""
+
+    def _training(
+        self, points: Points, weights: Floats | None, k: int | None, radius: float | None
+    ) -> Training:
+        if radius is None:
+            # As in scikit-learn, too large a k is an error only once it is used.
+            rows = len(points) if weights is None else int(np.count_nonzero(weights))
+            k = min(k or 1, rows)
+        names = self._feature_names() if self._distances is None else None
+        return Training(self._own_indexing(points, k, radius), self._scheme(), weights, names)
+
+    def _notes(self) -> dict[str, Any]:
+        # A file must hold a k or a radius that works.
+        self._wanted((), None)
+        return super()._notes()
+
+    def _scheme(self) -> str:
+        WEIGHTS.check("weights", self.weights)
+        return "own" if callable(self.weights) else self.weights or "uniform"
+
+    def _poll(self, X: Data | None, mask: ArrayLike | None, shares: bool) -> tuple[Rows, Floats]:
+        """Query after query: each output's winner or -1, and the shares or the averages."""
+        self._check_fitted()
+        wanted, scheme = self._wanted(X, mask), self._scheme()
+        if X is None or scheme == "own" or self._distances is not None:
+            return _native.predict_from_graph(self._model, self._graph(X, wanted), scheme, shares)
+        return _native.predict(self._model, self._queries(X), wanted, scheme, shares, self.n_jobs)
+
+    def _graph(self, X: Data | None, wanted: Wanted) -> Graph:
+        """The neighbours. A weight function is called once; its weights replace the distances."""
+        if wanted[0] is not None:
+            distances, rows = self._nearest(X, wanted)
+            if callable(self.weights):
+                distances = _shaped_like(distances, self.weights(distances))
+            return even_graph(distances, rows)
+        offsets, rows, distances = self._within(X, wanted)
+        if callable(self.weights):
+            each = ragged(offsets, distances)
+            pairs = zip(each, self.weights(each), strict=True)
+            distances = np.concatenate([_shaped_like(*pair) for pair in pairs])
+        return offsets, rows, distances
+
+
+def _shaped_like(distances: Floats, weights: ArrayLike) -> Floats:
+    if np.shape(weights) != distances.shape:
+        raise ValueError(
+            f"the weight function gave the shape {np.shape(weights)} for distances of the shape "
+            f"{distances.shape}"
+        )
+    return as_vector(weights)

@@ -1,0 +1,111 @@
+//! NumPy arrays in and out.
+
+use knn_index::metrics::Float;
+use knn_index::{Graph, Points};
+use numpy::prelude::*;
+use numpy::{Element, PyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray2, ndarray::Dimension};
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+
+use crate::errors::to_python;
+
+/// A float that both NumPy and the crates take.
+pub(crate) trait Real: Float + Element {}
+
+impl<F: Float + Element> Real for F {}
+
+/// Evaluates an expression with a name bound to an array of points, of whichever float type it has.
+macro_rules! with_points {
+    ($array:expr, $points:ident => $body:expr) => {
+        match $array.extract::<numpy::PyReadonlyArray2<f32>>() {
+            Ok(array) => {
+                let $points = $crate::arrays::view(&array)?;
+                $body
+            }
+            Err(_) => {
+                let array = $array.extract::<numpy::PyReadonlyArray2<f64>>()?;
+                let $points = $crate::arrays::view(&array)?;
+                $body
+            }
+        }
+    };
+}
+pub(crate) use with_points;
+
+pub(crate) fn view<'a, F: Real>(array: &'a PyReadonlyArray2<F>) -> PyResult<Points<'a, F>> {
+    Points::new(in_row_order(array)?, array.shape()[1]).map_err(to_python)
+}
+
+pub(crate) fn rows<'a, T: Element>(array: &'a PyReadonlyArray2<T>) -> PyResult<Vec<&'a [T]>> {
+    Ok(in_row_order(array)?.chunks(array.shape()[1].max(1)).collect())
+}
+
+fn in_row_order<'a, T: Element>(array: &'a PyReadonlyArray2<T>) -> PyResult<&'a [T]> {
+    // `as_slice` would take Fortran order too, and the columns would pass for rows.
+    if !array.is_c_contiguous() {
+        return Err(PyValueError::new_err("the array must be C-contiguous"));
+    }
+    Ok(array.as_slice()?)
+}
+
+pub(crate) fn optional<'a, T: Element>(
+    array: &'a Option<PyReadonlyArray1<T>>,
+) -> PyResult<Option<&'a [T]>> {
+    Ok(array.as_ref().map(|array| array.as_slice()).transpose()?)
+}
+
+/// Through Python, so that an array that does not fit is a `MemoryError`.
+pub(crate) fn empty<'py, T: Element, D: Dimension>(
+    py: Python<'py>,
+    shape: impl IntoPyObject<'py>,
+) -> PyResult<Bound<'py, PyArray<T, D>>> {
+    let array = numpy::get_array_module(py)?.call_method1("empty", (shape, T::get_dtype(py)))?;
+    Ok(array.cast_into()?)
+}
+
+/// Each query's offset, then the rows and the distances of all their neighbours.
+pub(crate) type GraphOut<'py> =
+    (Bound<'py, PyArray1<i64>>, Bound<'py, PyArray1<i64>>, Bound<'py, PyArray1<f64>>);
+
+/// Allocates a graph with those `offsets`, whose entries `fill` writes.
+pub(crate) fn graph_out<'py>(
+    py: Python<'py>,
+    offsets: &[usize],
+    fill: impl FnOnce(&mut [i64], &mut [f64]) -> PyResult<()>,
+) -> PyResult<GraphOut<'py>> {
+    let entries = offsets[offsets.len() - 1];
+    let offsets = PyArray1::from_iter(py, offsets.iter().map(|&offset| offset as i64));
+    let graph: GraphOut = (offsets, empty(py, entries)?, empty(py, entries)?);
+    fill(graph.1.readwrite().as_slice_mut()?, graph.2.readwrite().as_slice_mut()?)?;
+    Ok(graph)
+}
+
+/// What [`GraphOut`] is, on the way in.
+#[derive(FromPyObject)]
+pub(crate) struct GraphIn<'py>(
+    pub(crate) PyReadonlyArray1<'py, i64>,
+    pub(crate) PyReadonlyArray1<'py, i64>,
+    pub(crate) PyReadonlyArray1<'py, f64>,
+);
+
+impl GraphIn<'_> {
+    /// The offsets, once they are known to divide the entries.
+    pub(crate) fn offsets(&self) -> PyResult<Vec<usize>> {
+        let (offsets, entries) = (self.0.as_slice()?, self.2.len());
+        let ends = (offsets.first(), offsets.last()) == (Some(&0), Some(&(entries as i64)));
+        if !(ends && offsets.is_sorted() && self.1.len() == entries) {
+            return Err(PyValueError::new_err("the graph's offsets do not match its entries"));
+        }
+        Ok(offsets.iter().map(|&offset| offset as usize).collect())
+    }
+
+    pub(crate) fn to_graph(&self, renumber: impl Fn(u32) -> u32) -> PyResult<Graph<f64>> {
+        let rows = self.1.as_slice()?.iter().map(|&row| renumber(row as u32)).collect();
+        Ok(Graph { offsets: self.offsets()?, rows, distances: self.2.to_vec()? })
+    }
+}
+
+/// scikit-learn's form of a label that may be absent.
+pub(crate) fn minus_one_for_none(labels: Vec<Option<u32>>) -> Vec<i64> {
+    labels.into_iter().map(|label| label.map_or(-1, i64::from)).collect()
+}

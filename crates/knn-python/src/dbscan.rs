@@ -1,0 +1,51 @@
+//! Clustering points, or a graph of their neighbours.
+
+use knn_models::{Clusters, Dbscan};
+use numpy::{PyArray1, PyReadonlyArray1};
+use pyo3::prelude::*;
+
+use crate::arrays::{GraphIn, Real, minus_one_for_none, optional, with_points};
+use crate::fit::Indexing;
+use crate::threads::Jobs;
+
+/// `eps`, `min_samples` and the sample weights.
+#[derive(FromPyObject)]
+pub(crate) struct Density<'py>(f64, usize, Option<PyReadonlyArray1<'py, f64>>);
+
+impl Density<'_> {
+    fn dbscan<F: Real>(&self) -> PyResult<Dbscan<F>> {
+        let dbscan = Dbscan::new(F::from_f64(self.0)).min_points(self.1);
+        Ok(optional(&self.2)?.into_iter().fold(dbscan, Dbscan::sample_weights))
+    }
+}
+
+/// Each row's cluster, and whether it is a core.
+type Labels<'py> = (Bound<'py, PyArray1<i64>>, Bound<'py, PyArray1<bool>>);
+
+#[pyfunction]
+pub(crate) fn cluster<'py>(
+    points: &Bound<'py, PyAny>,
+    indexing: Indexing<'py>,
+    density: Density<'py>,
+) -> PyResult<Labels<'py>> {
+    let clusters = with_points!(points, points => {
+        let (metric, algorithm) = indexing.prepare()?;
+        let dbscan = density.dbscan()?.metric(metric).algorithm(algorithm);
+        indexing.run(|| dbscan.cluster(points))?
+    });
+    Ok(to_arrays(points.py(), clusters))
+}
+
+#[pyfunction]
+pub(crate) fn cluster_graph<'py>(
+    py: Python<'py>,
+    graph: GraphIn<'py>,
+    density: Density<'py>,
+) -> PyResult<Labels<'py>> {
+    let (graph, dbscan) = (graph.to_graph(|row| row)?, density.dbscan()?);
+    Ok(to_arrays(py, Jobs::ALL.run(py, || dbscan.cluster_graph(&graph))?))
+}
+
+fn to_arrays(py: Python<'_>, Clusters { labels, is_core, .. }: Clusters) -> Labels<'_> {
+    (PyArray1::from_vec(py, minus_one_for_none(labels)), PyArray1::from_vec(py, is_core))
+}

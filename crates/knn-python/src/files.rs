@@ -1,0 +1,128 @@
+//! Models in files and in pickles.
+
+use std::path::PathBuf;
+
+use knn_file::internal::Writer;
+use knn_index::{Kind, Load, Result, Save, SavedFile};
+use knn_models::{Classifier, Loaded, Regressor};
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+
+use crate::arrays::Real;
+use crate::errors::to_python;
+use crate::metric::MetricRecord;
+use crate::model::{IntoAnyLoaded, Model, weights_named};
+use crate::threads::Jobs;
+
+/// The record of what only Python needs. Other readers pass over all that is under `tuning/`.
+const NOTES: &str = "tuning/python";
+
+struct Annotated<'a>(&'a Model, Option<&'a str>);
+
+impl Save for Annotated<'_> {
+    fn describe<'a>(&'a self, file: &mut Writer<'a>) -> Result<()> {
+        file.optional(NOTES, self.1);
+        either_float!(self.0, loaded => {
+            any_predictor!(loaded, model => model.describe(file), else loaded.index().describe(file))
+        })
+    }
+}
+
+#[pyfunction]
+pub(crate) fn save(py: Python<'_>, model: &Model, path: PathBuf, notes: &str) -> PyResult<()> {
+    Jobs::ALL.run(py, || Annotated(model, Some(notes)).save(path))
+}
+
+pub(crate) fn to_bytes(py: Python<'_>, model: &Model) -> PyResult<Vec<u8>> {
+    Jobs::ALL.run(py, || Annotated(model, None).to_bytes())
+}
+
+/// Pickles name this function, so its name and its arguments must last.
+#[pyfunction]
+pub(crate) fn unpickle(
+    py: Python<'_>,
+    bytes: &[u8],
+    metric: Option<Bound<'_, PyAny>>,
+) -> PyResult<Model> {
+    File::of(Jobs::ALL.run(py, || SavedFile::from_bytes(bytes))?)?.load(py, metric)
+}
+
+/// A verified file, which says what loading it will need.
+#[pyclass(module = "knn_rs._native")]
+pub(crate) struct File {
+    saved: Option<SavedFile>,
+    #[pyo3(get)]
+    notes: Option<String>,
+    #[pyo3(get)]
+    columns: usize,
+    #[pyo3(get)]
+    needs_metric: bool,
+    #[pyo3(get)]
+    needs_weights: bool,
+}
+
+#[pymethods]
+impl File {
+    #[new]
+    fn open(py: Python<'_>, path: PathBuf, mapped: bool) -> PyResult<Self> {
+        let open = || if mapped { SavedFile::map(path) } else { SavedFile::open(path) };
+        Self::of(Jobs::ALL.run(py, open)?)
+    }
+
+    fn load(&mut self, py: Python<'_>, metric: Option<Bound<'_, PyAny>>) -> PyResult<Model> {
+        let saved =
+            self.saved.take().ok_or_else(|| PyValueError::new_err("it is loaded already"))?;
+        let metric = metric.filter(|_| self.needs_metric);
+        let record: Option<MetricRecord> =
+            metric.as_ref().map(|metric| metric.extract()).transpose()?;
+        let metric = metric.as_ref().zip(record.as_ref());
+        match saved.contents().index.float.as_str() {
+            "f32" => self.load_as::<f32>(py, saved, metric),
+            _ => self.load_as::<f64>(py, saved, metric),
+        }
+    }
+}
+
+impl File {
+    fn of(saved: SavedFile) -> PyResult<Self> {
+        let weights: Option<String> = saved.peek("weights").map_err(to_python)?;
+        Ok(Self {
+            notes: saved.peek(NOTES).map_err(to_python)?,
+            columns: saved.contents().index.columns,
+            needs_metric: saved.contents().index.metric == "own",
+            needs_weights: weights.as_deref() == Some("own"),
+            saved: Some(saved),
+        })
+    }
+
+    fn load_as<F: Real>(
+        &self,
+        py: Python<'_>,
+        mut saved: SavedFile,
+        metric: Option<(&Bound<'_, PyAny>, &MetricRecord)>,
+    ) -> PyResult<Model>
+    where
+        Loaded<F>: IntoAnyLoaded,
+    {
+        if let Some((_, record)) = metric {
+            saved = saved.with_metric(record.build::<F>(py).map_err(to_python)?);
+        }
+        let (own, kind) = (weights_named("own"), self.needs_weights.then(|| saved.contents().kind));
+        let loaded = Jobs::ALL.run(py, || match kind {
+            Some(Kind::Classifier) => {
+                Classifier::from_file_with_weights(saved, own).map(Loaded::Classifier)
+            }
+            Some(Kind::RadiusClassifier) => {
+                Classifier::from_file_with_weights(saved, own).map(Loaded::RadiusClassifier)
+            }
+            Some(Kind::Regressor) => {
+                Regressor::from_file_with_weights(saved, own).map(Loaded::Regressor)
+            }
+            Some(Kind::RadiusRegressor) => {
+                Regressor::from_file_with_weights(saved, own).map(Loaded::RadiusRegressor)
+            }
+            _ => Loaded::<F>::from_file(saved),
+        })?;
+        Ok(Model::new(loaded, metric))
+    }
+}

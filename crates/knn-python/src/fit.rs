@@ -1,0 +1,213 @@
+//! Fitting an index or a model, and scoring each k for one.
+
+use std::sync::Arc;
+
+use knn_index::metrics::Metric;
+use knn_index::{Algorithm, Hints, Index, Result};
+use knn_models::{
+    Choice, Classification, Classifier, Label, Loaded, Params, Regressor, Split, TieBreak, Tuning,
+    Validation,
+};
+use numpy::{PyReadonlyArray1, PyReadonlyArray2};
+use pyo3::prelude::*;
+use pyo3::types::PyString;
+
+use crate::arrays::{Real, optional, rows, with_points};
+use crate::errors::to_python;
+use crate::metric::MetricRecord;
+use crate::model::{IntoAnyLoaded, Model, weights_named};
+use crate::threads::Jobs;
+
+/// How to index the points, and for which searches.
+#[derive(FromPyObject)]
+pub(crate) struct Indexing<'py> {
+    #[pyo3(attribute("metric"))]
+    metric_object: Bound<'py, PyAny>,
+    metric: MetricRecord,
+    algorithm: String,
+    k: Option<usize>,
+    radius: Option<f64>,
+    jobs: Jobs,
+}
+
+impl Indexing<'_> {
+    pub(crate) fn prepare<F: Real>(&self) -> PyResult<(Arc<dyn Metric<F>>, Algorithm)> {
+        let algorithm = match self.algorithm.parse().map_err(to_python)? {
+            Algorithm::Auto(hints) => Hints { k: self.k, radius: self.radius, ..hints }.into(),
+            chosen => chosen,
+        };
+        Ok((self.metric.build(self.metric_object.py()).map_err(to_python)?, algorithm))
+    }
+
+    pub(crate) fn run<R: Send>(&self, work: impl FnOnce() -> Result<R> + Send) -> PyResult<R> {
+        self.metric.limit(self.jobs).run(self.metric_object.py(), work)
+    }
+
+    fn fit<L: IntoAnyLoaded + Send>(
+        &self,
+        work: impl FnOnce() -> Result<L> + Send,
+    ) -> PyResult<Model> {
+        Ok(Model::new(self.run(work)?, Some((&self.metric_object, &self.metric))))
+    }
+}
+
+/// What classifiers and regressors share.
+#[derive(FromPyObject)]
+pub(crate) struct Training<'py> {
+    indexing: Indexing<'py>,
+    weights: String,
+    sample_weights: Option<PyReadonlyArray1<'py, f64>>,
+    feature_names: Option<Vec<String>>,
+}
+
+impl Training<'_> {
+    fn apply<F: Real, Task>(&self, params: Params<F, Task>) -> PyResult<Params<F, Task>> {
+        let (metric, algorithm) = self.indexing.prepare()?;
+        let mut params =
+            params.k(self.indexing.k.unwrap_or(1)).weights(weights_named(&self.weights));
+        if let Some(weights) = optional(&self.sample_weights)? {
+            params = params.sample_weights(weights);
+        }
+        if let Some(names) = &self.feature_names {
+            params = params.feature_names(names);
+        }
+        Ok(params.metric(metric).algorithm(algorithm))
+    }
+}
+
+/// A classifier is fitted to codes, which are cheap to compare, and then given its labels.
+#[derive(FromPyObject)]
+pub(crate) struct Voting<'py> {
+    /// A row for each output. A code is a place in `labels`, which has every output's classes.
+    codes: PyReadonlyArray2<'py, u32>,
+    labels: Vec<Bound<'py, PyAny>>,
+    class_weights: Vec<(u32, f64)>,
+    balanced: bool,
+    ties_to_lowest: bool,
+    fallback: Option<Bound<'py, PyAny>>,
+}
+
+impl Voting<'_> {
+    fn params<F: Real>(&self) -> Params<F, Classification<u32>> {
+        let tie_break = if self.ties_to_lowest { TieBreak::LowestLabel } else { TieBreak::Nearest };
+        let params = Classifier::params().tie_break(tie_break);
+        match (self.balanced, &self.class_weights[..]) {
+            (true, _) => params.balanced(),
+            (false, []) => params,
+            (false, weights) => params.class_weights(weights.iter().copied()),
+        }
+    }
+}
+
+fn to_label(label: &Bound<'_, PyAny>) -> PyResult<Label> {
+    match label.cast::<PyString>() {
+        Ok(text) => Ok(Label::Text(text.to_string_lossy().into_owned())),
+        Err(_) => Ok(Label::Integer(label.extract()?)),
+    }
+}
+
+#[pyfunction]
+pub(crate) fn fit_index(points: &Bound<'_, PyAny>, indexing: Indexing<'_>) -> PyResult<Model> {
+    with_points!(points, points => {
+        let (metric, algorithm) = indexing.prepare()?;
+        indexing.fit(|| Index::with_algorithm(points, metric, algorithm).map(Loaded::Index))
+    })
+}
+
+#[pyfunction]
+pub(crate) fn fit_classifier(
+    points: &Bound<'_, PyAny>,
+    training: Training<'_>,
+    voting: Voting<'_>,
+) -> PyResult<Model> {
+    let labels: Vec<_> = voting.labels.iter().map(to_label).collect::<PyResult<_>>()?;
+    let label = |&code: &u32| labels[code as usize].clone();
+    let fallback = voting.fallback.as_ref().map(to_label).transpose()?;
+    let (codes, radius) = (rows(&voting.codes)?, training.indexing.radius);
+    with_points!(points, points => {
+        let params = training.apply(voting.params())?;
+        training.indexing.fit(|| Ok(match radius {
+            None => Loaded::Classifier(params.fit_outputs(points, &codes)?.relabelled(label, None)),
+            Some(radius) => {
+                let model = params.radius(narrowed(radius)).fit_outputs(points, &codes)?;
+                Loaded::RadiusClassifier(model.relabelled(label, fallback))
+            }
+        }))
+    })
+}
+
+#[pyfunction]
+pub(crate) fn fit_regressor(
+    points: &Bound<'_, PyAny>,
+    training: Training<'_>,
+    targets: PyReadonlyArray2<'_, f64>,
+) -> PyResult<Model> {
+    let (targets, radius) = (rows(&targets)?, training.indexing.radius);
+    with_points!(points, points => {
+        let params = training.apply(Regressor::params())?;
+        training.indexing.fit(|| match radius.map(narrowed) {
+            None => params.fit_outputs(points, &targets).map(Loaded::Regressor),
+            Some(radius) => {
+                params.radius(radius).fit_outputs(points, &targets).map(Loaded::RadiusRegressor)
+            }
+        })
+    })
+}
+
+pub(crate) fn narrowed<F: Real>(radius: f64) -> F {
+    F::from_f64(radius)
+}
+
+/// The values of k, ascending, and the training and test rows of each split. No splits means
+/// leaving one out.
+#[derive(FromPyObject)]
+pub(crate) struct Trials<'py>(
+    Vec<usize>,
+    Option<Vec<(PyReadonlyArray1<'py, usize>, PyReadonlyArray1<'py, usize>)>>,
+);
+
+impl Trials<'_> {
+    fn tuning<F: Real, Task: Clone>(&self, params: Params<F, Task>) -> PyResult<Tuning<F, Task>> {
+        let mut splits = Vec::new();
+        for (train, test) in self.1.iter().flatten() {
+            splits
+                .push(Split { train: train.as_slice()?.to_vec(), test: test.as_slice()?.to_vec() });
+        }
+        let validation =
+            if self.1.is_some() { Validation::Splits(splits) } else { Validation::LeaveOneOut };
+        Ok(params.tune().ks(self.0.iter().copied()).validation(validation).most_rows(usize::MAX))
+    }
+}
+
+/// For each k, the score of each split.
+fn curve<F: Real, Task>(choice: Choice<F, Task>) -> Vec<Vec<f64>> {
+    choice.trials.into_iter().map(|trial| trial.split_scores).collect()
+}
+
+#[pyfunction]
+pub(crate) fn score_classifiers(
+    points: &Bound<'_, PyAny>,
+    training: Training<'_>,
+    voting: Voting<'_>,
+    trials: Trials<'_>,
+) -> PyResult<Vec<Vec<f64>>> {
+    let codes = voting.codes.as_slice()?;
+    with_points!(points, points => {
+        let tuning = trials.tuning(training.apply(voting.params())?)?.by_weighted_accuracy();
+        training.indexing.run(|| tuning.run(points, codes).map(curve))
+    })
+}
+
+#[pyfunction]
+pub(crate) fn score_regressors(
+    points: &Bound<'_, PyAny>,
+    training: Training<'_>,
+    targets: PyReadonlyArray2<'_, f64>,
+    trials: Trials<'_>,
+) -> PyResult<Vec<Vec<f64>>> {
+    let targets = targets.as_slice()?;
+    with_points!(points, points => {
+        let tuning = trials.tuning(training.apply(Regressor::params())?)?;
+        training.indexing.run(|| tuning.run(points, targets).map(curve))
+    })
+}

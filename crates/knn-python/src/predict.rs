@@ -1,0 +1,78 @@
+//! Votes and averages, over neighbours that the model finds or is given.
+
+use knn_index::{Error, Result};
+use knn_models::{Loaded, Poll, Polled, Weights};
+use numpy::{PyArray1, PyReadonlyArray2};
+use pyo3::prelude::*;
+
+use crate::arrays::{GraphIn, Real, minus_one_for_none, view};
+use crate::model::{Model, training_rows, weights_named};
+use crate::query::Wanted;
+use crate::threads::Jobs;
+
+/// Query after query: a classifier's winners, and its shares or a regressor's values.
+type Outcome<'py> = (Bound<'py, PyArray1<i64>>, Bound<'py, PyArray1<f64>>);
+
+#[pyfunction]
+pub(crate) fn predict<'py>(
+    model: &Model,
+    queries: &Bound<'py, PyAny>,
+    wanted: Wanted<'py>,
+    weights: &str,
+    with_shares: bool,
+    jobs: Jobs,
+) -> PyResult<Outcome<'py>> {
+    either_float!(model, loaded => {
+        let array: PyReadonlyArray2<_> = queries.extract()?;
+        let (points, terms) = (view(&array)?, wanted.terms(training_rows(loaded))?);
+        let jobs = model.jobs(jobs, points.len());
+        let neighbors = Polled::Found(points, terms.request());
+        poll(queries.py(), loaded, neighbors, weights, with_shares, jobs)
+    })
+}
+
+#[pyfunction]
+pub(crate) fn predict_from_graph<'py>(
+    py: Python<'py>,
+    model: &Model,
+    graph: GraphIn<'py>,
+    weights: &str,
+    with_shares: bool,
+) -> PyResult<Outcome<'py>> {
+    either_float!(model, loaded => {
+        let kept = training_rows(loaded);
+        let place = |row| kept.map_or(row, |rows| rows.partition_point(|&kept| kept < row) as u32);
+        poll(py, loaded, Polled::Given(&graph.to_graph(place)?), weights, with_shares, Jobs::ALL)
+    })
+}
+
+fn poll<'py, F: Real>(
+    py: Python<'py>,
+    loaded: &Loaded<F>,
+    neighbors: Polled<F>,
+    weights: &str,
+    with_shares: bool,
+    jobs: Jobs,
+) -> PyResult<Outcome<'py>> {
+    // A model from a file may have a Gaussian of a fixed width, which the name alone would lose.
+    let fitted = any_predictor!(loaded, model => model.weights(), else &Weights::Uniform);
+    let named = weights_named(weights);
+    let keeps_width = matches!((&named, fitted), (Weights::Gaussian, Weights::GaussianOf(_)));
+    let poll = Poll { neighbors, weights: if keeps_width { fitted } else { &named } };
+    let (winners, values) = jobs.run(py, || decide(loaded, poll, with_shares))?;
+    Ok((PyArray1::from_vec(py, minus_one_for_none(winners)), PyArray1::from_vec(py, values)))
+}
+
+fn decide<F: Real>(
+    loaded: &Loaded<F>,
+    poll: Poll<F>,
+    with_shares: bool,
+) -> Result<(Vec<Option<u32>>, Vec<f64>)> {
+    match loaded {
+        Loaded::Classifier(model) => model.vote_batch(poll, with_shares),
+        Loaded::RadiusClassifier(model) => model.vote_batch(poll, with_shares),
+        Loaded::Regressor(model) => Ok((Vec::new(), model.average_batch(poll)?)),
+        Loaded::RadiusRegressor(model) => Ok((Vec::new(), model.average_batch(poll)?)),
+        _ => Err(Error::parameter("the model", "an index", "a classifier or a regressor")),
+    }
+}

@@ -1,0 +1,150 @@
+//! Searches of a model's index. With no queries, each stored point looks for its others.
+
+use knn_index::{Error, Neighbor, Points, Request, Result, RowSink, Search};
+use knn_models::Loaded;
+use numpy::prelude::*;
+use numpy::{PyArray1, PyArray2, PyReadonlyArray2};
+use pyo3::prelude::*;
+
+use crate::arrays::{GraphOut, Real, empty, graph_out, view};
+use crate::errors::to_python;
+use crate::model::{Model, scaler, training_rows};
+use crate::query::Wanted;
+use crate::threads::Jobs;
+
+type Queries<'a, 'py> = Option<&'a Bound<'py, PyAny>>;
+
+/// The distances and the rows, with a row for each query.
+type Table<'py> = (Bound<'py, PyArray2<f64>>, Bound<'py, PyArray2<i64>>);
+
+/// The caller sees to it that the mask leaves k rows.
+#[pyfunction]
+pub(crate) fn nearest<'py>(
+    py: Python<'py>,
+    model: &Model,
+    queries: Queries<'_, 'py>,
+    wanted: Wanted<'py>,
+    jobs: Jobs,
+) -> PyResult<Table<'py>> {
+    either_float!(model, loaded => Batch::new(model, loaded, queries, jobs)?.nearest(py, &wanted))
+}
+
+#[pyfunction]
+pub(crate) fn within<'py>(
+    py: Python<'py>,
+    model: &Model,
+    queries: Queries<'_, 'py>,
+    wanted: Wanted<'py>,
+    jobs: Jobs,
+) -> PyResult<GraphOut<'py>> {
+    either_float!(model, loaded => Batch::new(model, loaded, queries, jobs)?.within(py, &wanted))
+}
+
+#[pyfunction]
+pub(crate) fn count<'py>(
+    py: Python<'py>,
+    model: &Model,
+    queries: Queries<'_, 'py>,
+    wanted: Wanted<'py>,
+    jobs: Jobs,
+) -> PyResult<Bound<'py, PyArray1<i64>>> {
+    let counts = either_float!(model, loaded => {
+        Batch::new(model, loaded, queries, jobs)?
+            .run(py, &wanted, |queries, request| loaded.index().count_batch(queries, request))?
+    });
+    Ok(PyArray1::from_iter(py, counts.into_iter().map(|count| count as i64)))
+}
+
+/// A copy of the indexed points.
+#[pyfunction]
+pub(crate) fn points<'py>(py: Python<'py>, model: &Model) -> PyResult<Bound<'py, PyAny>> {
+    either_float!(model, loaded => {
+        let points = Jobs::ALL.run(py, || loaded.index().points())?;
+        let shape = [points.len(), points.dimension()];
+        Ok(PyArray1::from_slice(py, points.values()).reshape(shape)?.into_any())
+    })
+}
+
+struct Batch<'a, 'py, F: Real> {
+    loaded: &'a Loaded<F>,
+    queries: Option<PyReadonlyArray2<'py, F>>,
+    len: usize,
+    jobs: Jobs,
+}
+
+impl<'a, 'py, F: Real> Batch<'a, 'py, F> {
+    fn new(
+        model: &Model,
+        loaded: &'a Loaded<F>,
+        queries: Queries<'_, 'py>,
+        jobs: Jobs,
+    ) -> PyResult<Self> {
+        let queries: Option<PyReadonlyArray2<F>> =
+            queries.map(|array| array.extract()).transpose()?;
+        let len = queries.as_ref().map_or(loaded.index().len(), |array| array.shape()[0]);
+        Ok(Self { loaded, queries, len, jobs: model.jobs(jobs, len) })
+    }
+
+    fn run<R: Send>(
+        &self,
+        py: Python<'py>,
+        wanted: &Wanted,
+        search: impl FnOnce(Points<F>, Request<F>) -> Result<R> + Send,
+    ) -> PyResult<R> {
+        let (loaded, queries) = (self.loaded, self.queries.as_ref().map(view).transpose()?);
+        let terms = wanted.terms(training_rows(loaded))?;
+        self.jobs.run(py, || match (queries, scaler(loaded)) {
+            (Some(queries), None) => search(queries, terms.request()),
+            (Some(queries), Some(scaler)) => search(scaler.transform(queries)?, terms.request()),
+            (None, _) => {
+                let own_rows: Vec<_> = (0..loaded.index().len() as u32).collect();
+                search(loaded.index().points()?, terms.request().leaving_out(&own_rows))
+            }
+        })
+    }
+
+    fn nearest(&self, py: Python<'py>, wanted: &Wanted) -> PyResult<Table<'py>> {
+        let (index, k) = (self.loaded.index(), wanted.0.unwrap_or_default());
+        Error::check_k(k, index.len()).map_err(to_python)?;
+        let found: Table = (empty(py, (self.len, k))?, empty(py, (self.len, k))?);
+        let (mut distances, mut rows) = (found.0.readwrite(), found.1.readwrite());
+        let (distances, rows) = (distances.as_slice_mut()?, rows.as_slice_mut()?);
+        let sink = (
+            RowSink::new(distances, k, each(|neighbor: &Neighbor<F>| neighbor.distance.to_f64())),
+            RowSink::new(rows, k, each(|neighbor: &Neighbor<F>| i64::from(neighbor.row))),
+        );
+        self.run(py, wanted, |queries, request| index.find_into(queries, request, sink))?;
+        self.renumber(rows);
+        Ok(found)
+    }
+
+    fn within(&self, py: Python<'py>, wanted: &Wanted) -> PyResult<GraphOut<'py>> {
+        let index = self.loaded.index();
+        let found = self.run(py, wanted, |queries, request| index.find_batch(queries, request))?;
+        graph_out(py, &found.offsets(), |rows, distances| {
+            let widen = |row, distance: F| (i64::from(row), distance.to_f64());
+            self.jobs.run(py, || {
+                found.unzip_into(rows, distances, widen);
+                Ok(())
+            })?;
+            self.renumber(rows);
+            Ok(())
+        })
+    }
+
+    /// From the index's rows to the user's.
+    fn renumber(&self, rows: &mut [i64]) {
+        if let Some(originals) = training_rows(self.loaded) {
+            rows.iter_mut().for_each(|row| *row = originals[*row as usize].into());
+        }
+    }
+}
+
+/// Fills a row with one field of each neighbour.
+fn each<F, T>(
+    field: impl Fn(&Neighbor<F>) -> T + Clone,
+) -> impl Fn(&[Neighbor<F>], &mut [T]) + Clone {
+    move |neighbors, row| {
+        row.iter_mut().zip(neighbors).for_each(|(out, neighbor)| *out = field(neighbor))
+    }
+}

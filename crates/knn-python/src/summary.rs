@@ -1,0 +1,94 @@
+//! What a loaded model is, in the terms of the Python estimators.
+
+use knn_index::Search;
+use knn_index::metrics::internal::Geometry;
+use knn_models::{Classifier, Extent, Label, Loaded, TieBreak};
+use pyo3::IntoPyObjectExt;
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+
+use crate::arrays::Real;
+use crate::model::{Model, scaler, training_rows};
+
+/// `params` holds the estimator's parameters, and the rest is for its fitted attributes.
+#[pyfunction]
+pub(crate) fn summarize<'py>(py: Python<'py>, model: &Model) -> PyResult<Bound<'py, PyDict>> {
+    let (summary, params) = (PyDict::new(py), PyDict::new(py));
+    either_float!(model, loaded => {
+        describe_index(loaded, &summary, &params)?;
+        describe_predictor(loaded, &summary, &params)?;
+    });
+    summary.set_item("params", params)?;
+    Ok(summary)
+}
+
+type Dict<'a, 'py> = &'a Bound<'py, PyDict>;
+
+fn describe_index<F: Real>(loaded: &Loaded<F>, summary: Dict, params: Dict) -> PyResult<()> {
+    let index = loaded.index();
+    summary.set_item("dtype", F::get_dtype(summary.py()))?;
+    summary.set_item("rows", index.len())?;
+    summary.set_item("training_rows", training_rows(loaded))?;
+    summary.set_item("is_scaled", scaler(loaded).is_some())?;
+    let Some(geometry) = index.engine().store().space().geometry() else { return Ok(()) };
+    params.set_item("metric", geometry.name())?;
+    match geometry {
+        Geometry::Minkowski(metric) => params.set_item("p", metric.p()),
+        Geometry::Haversine(metric) => summary.set_item("haversine_units", metric.units()),
+        Geometry::Mahalanobis(metric) => summary.set_item("whitening", metric.whitening().1),
+        _ => Ok(()),
+    }
+}
+
+fn describe_predictor<F: Real>(loaded: &Loaded<F>, summary: Dict, params: Dict) -> PyResult<()> {
+    any_predictor!(loaded, model => {
+        params.set_item("weights", model.weights().to_string())?;
+        summary.set_item("feature_names", model.feature_names())?;
+    }, else ());
+    let estimator = match loaded {
+        Loaded::Classifier(model) => {
+            params.set_item("n_neighbors", model.k())?;
+            describe_classes(model, summary, params)?;
+            "KNeighborsClassifier"
+        }
+        Loaded::RadiusClassifier(model) => {
+            params.set_item("radius", model.radius().to_f64())?;
+            let fallback = model.fallback().map(|label| from_label(params.py(), label));
+            params.set_item("outlier_label", fallback.transpose()?)?;
+            describe_classes(model, summary, params)?;
+            "RadiusNeighborsClassifier"
+        }
+        Loaded::Regressor(model) => {
+            params.set_item("n_neighbors", model.k())?;
+            summary.set_item("outputs", model.outputs())?;
+            "KNeighborsRegressor"
+        }
+        Loaded::RadiusRegressor(model) => {
+            params.set_item("radius", model.radius().to_f64())?;
+            summary.set_item("outputs", model.outputs())?;
+            "RadiusNeighborsRegressor"
+        }
+        _ => "NearestNeighbors",
+    };
+    summary.set_item("estimator", estimator)
+}
+
+fn describe_classes<F: Real>(
+    model: &Classifier<F, Label, impl Extent>,
+    summary: Dict,
+    params: Dict,
+) -> PyResult<()> {
+    let to_lowest = model.tie_break() == TieBreak::LowestLabel;
+    params.set_item("tie_break", if to_lowest { "lowest_label" } else { "nearest" })?;
+    let labels =
+        |classes: &Vec<Label>| classes.iter().map(|label| from_label(params.py(), label)).collect();
+    let classes: PyResult<Vec<Vec<_>>> = model.output_classes().iter().map(labels).collect();
+    summary.set_item("classes", classes?)
+}
+
+fn from_label<'py>(py: Python<'py>, label: &Label) -> PyResult<Bound<'py, PyAny>> {
+    match label {
+        Label::Integer(number) => number.into_bound_py_any(py),
+        Label::Text(text) => text.into_bound_py_any(py),
+    }
+}
