@@ -107,6 +107,8 @@ def test_sample_and_class_weights_multiply_votes():
     assert share_of_b(class_weight="balanced") == 0.5
     with pytest.raises(ValueError, match="class_weight is for"):
         share_of_b(class_weight={"B": 6})
+    with pytest.raises(ValueError, match="weights above 0"):
+        share_of_b(class_weight={"b": "6"})
     with pytest.raises(ValueError, match="sample weight is -1"):
         share_of_b([1, 1, -1])
     model = KNeighborsClassifier(3, class_weight=[{1: 6}, {}]).fit(points, [[0, 0], [0, 0], [1, 1]])
@@ -153,8 +155,19 @@ def test_an_empty_radius():
         assert model.predict(far) == ["unknown"]
     with pytest.warns(UserWarning, match="no class"):
         assert not model.predict_proba(far).any()
+
+
+@pytest.mark.filterwarnings("ignore:the outlier label")
+@pytest.mark.parametrize(("label", "dtype"), [(np.nan, float), (np.array(7), int), (-1, np.int8)])
+def test_an_outlier_label_is_predicted_as_it_is(label, dtype):
+    model = RadiusNeighborsClassifier(outlier_label=label).fit([[0], [1]], np.array([0, 1], dtype))
+    np.testing.assert_array_equal(model.predict([[99]]), np.array([label], dtype), strict=True)
+
+
+@pytest.mark.parametrize("label", [-1, 0.5, np.nan, 10**30, "a", [[1]]])
+def test_an_outlier_label_that_the_classes_type_cannot_hold_is_refused(label):
     with pytest.raises(TypeError, match="outlier_label"):
-        model.set_params(outlier_label=-1).fit(points, np.uint8([0, 1, 1]))
+        RadiusNeighborsClassifier(outlier_label=label).fit([[0], [1]], np.uint8([0, 1]))
 
 
 @pytest.mark.parametrize("weights", ["uniform", "distance"])

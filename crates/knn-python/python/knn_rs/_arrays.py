@@ -56,7 +56,7 @@ def as_distances(values: Data, *, copy: bool = False) -> Data:
     """Precomputed distances, as a dense or a CSR matrix of float64."""
     if issparse(values) and values.format not in ("csr", "csc", "coo", "lil"):
         raise TypeError(
-            f"a precomputed graph in the {values.format!r} format cannot tell a distance of 0 from "
+            f"a sparse graph in the {values.format!r} format cannot tell a distance of 0 from "
             "no neighbour: use CSR, CSC, COO or LIL"
         )
     matrix = check_array(values, accept_sparse="csr", dtype=np.float64, order="C", copy=copy)

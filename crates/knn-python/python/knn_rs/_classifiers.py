@@ -218,6 +218,8 @@ class RadiusNeighborsClassifier(RadiusSearch, Classifier):
         given, all_classes = self.outlier_label, self._classes()
         if given is None:
             return None
+        if isinstance(given, np.ndarray):
+            given = given.tolist()
         if isinstance(given, str) and given == "most_frequent":
             every, factors = np.concatenate(all_classes), np.ones(len(voting.labels))
             for code, factor in voting.class_weights:
@@ -277,4 +279,9 @@ def _is_of_kind(label: Any, classes: NDArray[Any]) -> bool:
     """Whether predictions can hold `label` as it is. Text is widened to fit."""
     if classes.dtype.kind in "OU":
         return classes.dtype.kind == "O" or isinstance(label, str)
-    return not isinstance(label, str) and bool(np.asarray(label).astype(classes.dtype) == label)
+    if isinstance(label, str):
+        return False
+    try:
+        return bool(np.array_equal(np.array(label, classes.dtype), label, equal_nan=True))
+    except (OverflowError, ValueError):
+        return False

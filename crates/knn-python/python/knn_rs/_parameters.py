@@ -42,9 +42,10 @@ def _or_function(rule: Rule) -> Rule:
 
 
 def _is_class_weight(value: object) -> bool:
-    if isinstance(value, list):
-        return all(isinstance(weights, dict) for weights in value)
-    return isinstance(value, dict) or (isinstance(value, str) and value == "balanced")
+    if isinstance(value, str):
+        return value == "balanced"
+    each = value if isinstance(value, list) else [value]
+    return all(isinstance(one, dict) and all(map(POSITIVE.allows, one.values())) for one in each)
 
 
 COUNT = Rule(lambda v: is_whole(v) and 1 <= v <= MOST_ROWS, f"a whole number from 1 to {MOST_ROWS}")
@@ -61,7 +62,7 @@ WEIGHTS = _or_function(one_of("uniform", "distance", "gaussian")).or_none()
 
 RULES: Mapping[str, Rule] = {
     "algorithm": one_of("auto", "ball_tree", "brute", "kd_tree"),
-    "class_weight": Rule(_is_class_weight, "'balanced', a dict, or one for each output").or_none(),
+    "class_weight": Rule(_is_class_weight, "'balanced', or dicts of weights above 0").or_none(),
     "eps": POSITIVE,
     "leaf_size": COUNT,
     "metric": _or_function(Rule(lambda v: isinstance(v, str), "the name of a metric")),
