@@ -11,6 +11,7 @@ mod extent;
 mod others;
 mod outputs;
 mod params;
+mod poll;
 mod regression;
 mod regressor;
 #[cfg(feature = "save")]
@@ -33,6 +34,8 @@ pub use knn_index::{self as index, Algorithm};
 pub use knn_index::{Load, Save, SavedFile};
 pub use knn_metrics::{self as metrics, Error, Points, Result};
 pub use params::Params;
+#[doc(hidden)]
+pub use poll::{Poll, Polled};
 pub use regression::Regression;
 pub use regressor::{RadiusRegressor, Regressor};
 #[cfg(feature = "save")]

@@ -15,7 +15,7 @@ use crate::scores::check_targets;
 use crate::{Classification, Classifier, Folds, Params, Regression, Regressor, Scaling, Weights};
 pub use choice::{Choice, Trial};
 use curve::Curve;
-use referee::{LabelReferee, Referee, ValueReferee};
+use referee::{LabelReferee, Referee, ValueReferee, Worth};
 use validation::Rounds;
 pub use validation::Validation;
 
@@ -52,7 +52,7 @@ pub struct Tuning<F: Float, Task> {
     validation: Validation,
     seed: u32,
     most_rows: usize,
-    balanced: bool,
+    worth: Worth,
 }
 
 impl<F: Float, Task> Params<F, Task> {
@@ -66,7 +66,7 @@ impl<F: Float, Task> Params<F, Task> {
             validation: Validation::LeaveOneOut,
             seed: 0,
             most_rows: USUAL_MOST_ROWS,
-            balanced: false,
+            worth: Worth::Equal,
             params: self,
         }
     }
@@ -166,7 +166,13 @@ type Outcome<F, Task> = (Choice<F, Task>, Option<Base<F>>);
 impl<F: Float, L: Ord + Clone> Tuning<F, Classification<L>> {
     /// Scores by [`balanced_accuracy`](crate::balanced_accuracy) in place of accuracy.
     pub fn by_balanced_accuracy(self) -> Self {
-        Self { balanced: true, ..self }
+        Self { worth: Worth::Balanced, ..self }
+    }
+
+    /// Scores by accuracy in which each row counts as much as its class's weight.
+    #[doc(hidden)]
+    pub fn by_weighted_accuracy(self) -> Self {
+        Self { worth: Worth::ClassWeight, ..self }
     }
 
     /// Scores each combination by its accuracy.
@@ -203,7 +209,7 @@ impl<F: Float, L: Ord + Clone> Tuning<F, Classification<L>> {
             LabelReferee::new(
                 task.voters(options, &classes, codes_of(train), train),
                 codes_of(test),
-                self.balanced,
+                self.worth,
             )
         })
     }

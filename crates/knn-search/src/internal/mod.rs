@@ -8,6 +8,7 @@ mod compiled;
 mod cover;
 mod embedded;
 mod engine;
+pub mod interrupt;
 mod memory;
 mod nearest;
 mod ordering;
