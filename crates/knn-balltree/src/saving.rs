@@ -58,9 +58,10 @@ impl<F: Float> BallTree<F> {
     /// The tree in `file`, which may be a model's.
     #[doc(hidden)]
     pub fn restore_within(file: &mut Reader) -> Result<Self> {
-        let (limits, seed) = (Limits::read(file)?, file.record("tuning/seed")?);
+        let (limits, seed) =
+            (Limits::read(file)?, file.optional("tuning/seed")?.unwrap_or_default());
         let (rebalance, choose_leaf_size, merge_overlapping, nearest_first) =
-            file.record("tuning/optimisations")?;
+            file.optional("tuning/optimisations")?.unwrap_or((true, true, false, true));
         let params = BallTreeParams {
             limits,
             seed,

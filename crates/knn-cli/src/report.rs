@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use comfy_table::{CellAlignment, Table};
-use knn::table::terminal_safe;
+use knn::table::{Choices, Fit, terminal_safe};
 use serde_json::{Map, Value};
 
 use crate::records::short;
@@ -35,6 +35,42 @@ impl Report {
     /// A fact for JSON only.
     pub(crate) fn field(&mut self, key: &str, value: impl Into<Value>) {
         self.object.insert(key.to_owned(), value.into());
+    }
+
+    pub(crate) fn of_fit(fit: &Fit) -> Self {
+        let Fit { model, choices, score, score_name, baseline, rows, rows_scored, .. } = fit;
+        let (task, trivial) = match model.classes() {
+            [] => ("regress", "mean"),
+            _ => ("classify", "commonest class"),
+        };
+        let sample = if rows_scored < rows {
+            format!(" on a sample of {rows_scored} rows")
+        } else {
+            String::new()
+        };
+        let mut report = Self::default();
+        report.fact("task", task);
+        report.fact("rows", *rows);
+        report.line("options", choices.to_string());
+        report.choices(choices);
+        report.score(score_name, *score, &format!(" by leave-one-out{sample}"));
+        report.score("baseline", *baseline, &format!(" by always giving the {trivial}"));
+        report.field("rows_scored", *rows_scored);
+        report
+    }
+
+    /// A score, with a `remark` for people.
+    pub(crate) fn score(&mut self, name: &str, score: f64, remark: &str) {
+        self.line(name, short(score) + remark);
+        self.field(&name.to_lowercase().replace(' ', "_").replace('²', "2"), score);
+    }
+
+    /// A model's options, for JSON only.
+    pub(crate) fn choices(&mut self, choices: &Choices) {
+        self.field("k", choices.k);
+        self.field("scale", choices.scaling.to_string());
+        self.field("metric", choices.metric.to_string());
+        self.field("weights", choices.weights.to_string());
     }
 
     pub(crate) fn print(self, json: bool) -> io::Result<()> {

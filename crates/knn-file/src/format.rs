@@ -131,12 +131,17 @@ pub(crate) fn encode(value: &impl Serialize) -> Vec<u8> {
     bincode::serde::encode_to_vec(value, encoding()).expect("plain data has an encoding")
 }
 
-/// Decodes the start of `bytes`, which are `what` a message should call them.
-pub(crate) fn decode<T: DeserializeOwned>(bytes: &[u8], what: &str) -> Result<T> {
+/// Decodes the start of `bytes`, which are `what` a message should call them, and counts the rest.
+pub(crate) fn decode<T: DeserializeOwned>(bytes: &[u8], what: &str) -> Result<(T, usize)> {
     match bincode::serde::decode_from_slice(bytes, encoding()) {
-        Ok((value, _)) => Ok(value),
+        Ok((value, used)) => Ok((value, bytes.len() - used)),
         Err(_) => Err(Error::damaged(format_args!("its {what} cannot be decoded"))),
     }
+}
+
+pub(crate) fn decode_record<T: DeserializeOwned>(bytes: &[u8], name: &str) -> Result<T> {
+    let (value, rest) = decode(bytes, name)?;
+    Error::check_sound(rest == 0, format_args!("its {name} is too long")).map(|()| value)
 }
 
 /// The CRC-32 of `bytes` and then `zeros` bytes of padding, on every core if they are many.

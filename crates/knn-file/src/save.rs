@@ -10,8 +10,8 @@ use crate::internal::Writer;
 
 /// An index or a model that can be saved. [`Load`](crate::Load) brings it back.
 ///
-/// The bytes are the same on every processor. A metric or weight function of your own is not among
-/// them: the file records that loading needs one.
+/// The file gives the same answers on every processor. A metric or weight function of your own is
+/// not in it: the file records that loading needs one.
 pub trait Save {
     #[doc(hidden)]
     fn describe<'a>(&'a self, file: &mut Writer<'a>) -> Result<()>;
@@ -22,7 +22,10 @@ pub trait Save {
         let path = path.as_ref();
         let replace = || {
             // A link keeps pointing where it did.
-            let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+            let target = path.canonicalize().unwrap_or_else(|_| match path.read_link() {
+                Ok(absent) => path.with_file_name("").join(absent),
+                Err(_) => path.to_owned(),
+            });
             if target.metadata().is_ok_and(|existing| !existing.is_file()) {
                 return Err(io::Error::other("it exists, and is not a regular file").into());
             }

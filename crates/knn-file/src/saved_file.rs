@@ -13,7 +13,7 @@ use knn_metrics::{Error, Float, Metric, Result};
 use memmap2::Mmap;
 use serde::de::DeserializeOwned;
 
-use crate::format::{ALIGNMENT, Header, Preamble, checksum, decode};
+use crate::format::{ALIGNMENT, Header, Preamble, checksum, decode, decode_record};
 use crate::{Contents, Kind, memory};
 
 /// An open file. It says what it holds, and [`Load::from_file`](crate::Load::from_file) loads that.
@@ -82,7 +82,7 @@ impl SavedFile {
     /// One record, for a reader that needs it to decide how to load the rest.
     #[doc(hidden)]
     pub fn peek<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
-        self.records.get(name).map(|bytes| decode(bytes, name)).transpose()
+        self.records.get(name).map(|bytes| decode_record(bytes, name)).transpose()
     }
 
     /// Gives the metric of your own that the file was saved with. Loading checks it against a few
@@ -117,7 +117,7 @@ impl SavedFile {
         let header = file.get(Preamble::SIZE..end).filter(|_| end.is_multiple_of(ALIGNMENT));
         let header = header.filter(|header| checksum(header, 0) == preamble.header_checksum);
         let header = header.ok_or_else(|| Error::damaged("its header fails its checksum"))?;
-        let Header { kind, index, layout, records, arrays: entries } = decode(header, "header")?;
+        let Header { kind, index, layout, records, arrays: entries } = decode(header, "header")?.0;
 
         let mut arrays = BTreeMap::new();
         for entry in entries {

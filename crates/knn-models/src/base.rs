@@ -4,7 +4,6 @@ use std::sync::OnceLock;
 
 use bytemuck::Zeroable;
 use knn_index::{Algorithm, Hints, Index, Neighbor, Request, RowSink, Search};
-use knn_metrics::internal::Geometry;
 use knn_metrics::{Error, Float, Points, Result};
 use knn_search::internal::{Array, zeroed_vec};
 
@@ -52,15 +51,9 @@ impl<F: Float> Options<F> {
     }
 
     fn scaler(&self, points: &Points<F>) -> Result<Option<Scaler>> {
-        match (self.scaling, self.metric.geometry()) {
-            (Scaling::None, _) => Ok(None),
-            (scaling, Some(Geometry::Haversine(_) | Geometry::Mahalanobis(_))) => {
-                let requirement =
-                    "none under haversine or Mahalanobis, which have units of their own";
-                Err(Error::parameter("the scaling", scaling, requirement))
-            }
-            (scaling, _) => Scaler::fit(points, scaling)?.except(&self.unscaled_columns).map(Some),
-        }
+        self.scaling.check_metric(&*self.metric)?;
+        let fit = || Scaler::fit(points, self.scaling)?.except(&self.unscaled_columns);
+        (self.scaling != Scaling::None).then(fit).transpose()
     }
 }
 

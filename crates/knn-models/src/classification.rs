@@ -8,6 +8,7 @@ use knn_search::internal::Array;
 use crate::base::Base;
 use crate::classifier::Voters;
 use crate::params::Options;
+use crate::targets::{common_length, encode};
 use crate::weights::check_factor;
 use crate::{Classifier, Extent, Params, Radius, TieBreak};
 
@@ -153,24 +154,4 @@ impl<L: Ord> ClassWeights<L> {
         }
         Ok(())
     }
-}
-
-/// The distinct `labels` in order, and the position of each label among them.
-pub(crate) fn encode<'a, L: Ord + Clone + 'a>(
-    labels: impl Iterator<Item = &'a L> + Clone,
-) -> (Vec<L>, Vec<u32>) {
-    // Inserting one by one is quick for few classes, where collecting would sort every label.
-    let mut distinct = BTreeSet::new();
-    distinct.extend(labels.clone());
-    let classes: Vec<L> = distinct.into_iter().cloned().collect();
-    let codes = labels.map(|label| classes.partition_point(|class| class < label) as u32).collect();
-    (classes, codes)
-}
-
-/// The length that all `outputs` have.
-pub(crate) fn common_length<T>(outputs: &[impl AsRef<[T]>]) -> Result<usize> {
-    let mut lengths = outputs.iter().map(|targets| targets.as_ref().len());
-    let first = lengths.next().ok_or(Error::parameter("the number of outputs", 0, "at least 1"))?;
-    lengths.try_for_each(|len| Error::check_length("targets in each output", first, len))?;
-    Ok(first)
 }

@@ -86,6 +86,11 @@ impl<F: Float, L: Ord + Clone, E: Extent> Classifier<F, L, E> {
         &self.classes
     }
 
+    /// The factor on the votes of each of [`classes`](Self::classes).
+    pub fn class_weights(&self) -> &[f64] {
+        &self.outputs[0].class_weights
+    }
+
     /// Which class wins a tied vote.
     pub fn tie_break(&self) -> TieBreak {
         self.outputs[0].tie_break
@@ -99,6 +104,12 @@ impl<F: Float, L: Ord + Clone, E: Extent> Classifier<F, L, E> {
             .map(|labels| labels.into_iter().map(&mut rename).collect())
             .collect();
         Classifier { base, extent, outputs, classes, fallback: fallback.map(rename) }
+    }
+
+    /// The same classifier with another label for the queries that have no neighbours.
+    #[doc(hidden)]
+    pub fn with_fallback(self, fallback: Option<L>) -> Self {
+        Self { fallback, ..self }
     }
 
     /// The label of one query.
@@ -190,18 +201,6 @@ impl<F: Float, L: Ord + Clone, E: Extent> Classifier<F, L, E> {
             Predictions { labels: self.labels(output, &winners), probabilities }
         });
         Ok(predictions.collect())
-    }
-
-    /// The same model under other labels: `rename` takes each class to its new one.
-    #[doc(hidden)]
-    pub fn relabelled<M>(
-        self,
-        rename: impl Fn(&L) -> M,
-        fallback: Option<M>,
-    ) -> Classifier<F, M, E> {
-        let classes = self.classes.iter().map(|classes| classes.iter().map(&rename).collect());
-        let Self { base, extent, outputs, .. } = self;
-        Classifier { classes: classes.collect(), base, extent, outputs, fallback }
     }
 
     fn vote(&self, query: &[F]) -> Result<(Tally, Vec<Neighbor<F>>, Vec<f64>)> {

@@ -19,12 +19,14 @@ pub trait Extent: Copy + Debug + Send + Sync {
     #[doc(hidden)]
     fn size(self) -> Size;
 
-    /// Its name and its value: `k` or `radius`.
-    fn describe(self) -> (&'static str, String) {
-        match self.size() {
-            Size::K(k) => ("k", k.to_string()),
-            Size::Radius(radius) => ("radius", radius.to_string()),
-        }
+    /// The number of neighbours, if that is what it is.
+    fn k(self) -> Option<usize> {
+        if let Size::K(k) = self.size() { Some(k) } else { None }
+    }
+
+    /// The radius, if that is what it is.
+    fn radius(self) -> Option<f64> {
+        if let Size::Radius(radius) = self.size() { Some(radius) } else { None }
     }
 
     /// From the number in a file.

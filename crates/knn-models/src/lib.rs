@@ -19,6 +19,7 @@ mod saving;
 mod scaling;
 mod scores;
 mod tally;
+mod targets;
 mod tuning;
 mod weights;
 

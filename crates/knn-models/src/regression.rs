@@ -4,8 +4,8 @@ use knn_metrics::{Error, Float, IntoPoints, Points, Result};
 use knn_search::internal::Array;
 
 use crate::base::Base;
-use crate::classification::common_length;
-use crate::scores::check_targets;
+use crate::targets::check_targets;
+use crate::targets::common_length;
 use crate::{Average, Extent, Params, Radius, Regressor};
 
 /// The options that only a [`Regressor`] has. Set them through [`Params`].

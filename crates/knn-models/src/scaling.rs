@@ -1,9 +1,10 @@
 //! Putting columns on comparable scales.
 
 use std::fmt;
+use std::ops::Add;
 
-use knn_metrics::internal::check_finite;
-use knn_metrics::{Error, Float, IntoPoints, Points, Result};
+use knn_metrics::internal::{Geometry, check_finite, largest_magnitude};
+use knn_metrics::{Error, Float, IntoPoints, Metric, Points, Result};
 use knn_search::internal::{TASK_VALUES, zeroed_vec};
 use rayon::prelude::*;
 
@@ -25,6 +26,18 @@ pub enum Scaling {
 impl Scaling {
     /// Every one.
     pub const ALL: [Self; 4] = [Self::None, Self::Standard, Self::MinMax, Self::Robust];
+
+    /// An error if it would spoil the units of `metric`.
+    #[doc(hidden)]
+    pub fn check_metric<F: Float>(self, metric: &dyn Metric<F>) -> Result<()> {
+        if self != Self::None
+            && let Some(Geometry::Haversine(_) | Geometry::Mahalanobis(_)) = metric.geometry()
+        {
+            let requirement = "none under haversine or Mahalanobis, which have units of their own";
+            return Err(Error::parameter("the scaling", self, requirement));
+        }
+        Ok(())
+    }
 }
 
 impl fmt::Display for Scaling {
@@ -57,7 +70,7 @@ impl Scaler {
         let points = points.into_points()?;
         // Half the range of an f64 leaves room for the difference between any two values.
         let limit = F::from_f64(F::MAX.to_f64().min(f64::MAX / 2.0));
-        knn_metrics::internal::largest_magnitude(points.values(), points.dimension(), 0, limit)?;
+        largest_magnitude(points.values(), points.dimension(), 0, limit)?;
         if points.is_empty() {
             return Err(Error::NoPoints);
         }
@@ -67,7 +80,12 @@ impl Scaler {
             Scaling::MinMax => lows_and_ranges(&points),
             Scaling::Robust => medians_and_spreads(&points),
         };
-        scales.iter_mut().filter(|scale| **scale == 0.0).for_each(|scale| *scale = 1.0);
+        // A spread of a few roundings is noise, which scaling would make as loud as any column.
+        for (scale, centre) in scales.iter_mut().zip(&centres) {
+            if *scale <= 10.0 * F::EPSILON.to_f64() * centre.abs() {
+                *scale = 1.0;
+            }
+        }
         Ok(Self { scaling, centres, scales })
     }
 
@@ -129,24 +147,32 @@ impl Scaler {
     }
 }
 
-/// Folds each column of `points`, row by row. `step` is told the column.
+/// Combines a term for each value of each column of `points`. `term` is told the column.
 fn fold_columns<F: Float>(
     points: &Points<F>,
     start: f64,
-    step: impl Fn(f64, f64, usize) -> f64,
+    term: impl Fn(f64, usize) -> f64 + Sync,
+    combine: impl Fn(f64, f64) -> f64 + Sync,
 ) -> Vec<f64> {
-    let mut folded = vec![start; points.dimension()];
-    for row in points.rows() {
-        for (column, (folded, value)) in folded.iter_mut().zip(row).enumerate() {
-            *folded = step(*folded, value.to_f64(), column);
+    let columns = points.dimension();
+    let fold = |values: &[F]| {
+        let mut folded = vec![start; columns];
+        for row in values.chunks_exact(columns) {
+            for (column, (folded, value)) in folded.iter_mut().zip(row).enumerate() {
+                *folded = combine(*folded, term(value.to_f64(), column));
+            }
         }
-    }
-    folded
+        folded
+    };
+    // The parts are fixed and combined in order, so the threads change no bit.
+    let part = (4 * TASK_VALUES).next_multiple_of(64 * columns);
+    let parts: Vec<_> = points.values().par_chunks(part).map(fold).collect();
+    (0..columns).map(|column| parts.iter().map(|part| part[column]).fold(start, &combine)).collect()
 }
 
 fn lows_and_ranges<F: Float>(points: &Points<F>) -> (Vec<f64>, Vec<f64>) {
-    let lows = fold_columns(points, f64::MAX, |low, x, _| if x < low { x } else { low });
-    let highs = fold_columns(points, f64::MIN, |high, x, _| if x > high { x } else { high });
+    let lows = fold_columns(points, f64::MAX, |x, _| x, |low, x| if x < low { x } else { low });
+    let highs = fold_columns(points, f64::MIN, |x, _| x, |high, x| if x > high { x } else { high });
     let ranges = highs.iter().zip(&lows).map(|(high, low)| high - low).collect();
     (lows, ranges)
 }
@@ -156,9 +182,9 @@ fn means_and_deviations<F: Float>(points: &Points<F>) -> (Vec<f64>, Vec<f64>) {
     let (lows, ranges) = lows_and_ranges(points);
     let units: Vec<_> = ranges.iter().map(|range| range.max(f64::MIN_POSITIVE).recip()).collect();
     let (rows, columns) = (points.len() as f64, 0..points.dimension());
-    let sums = fold_columns(points, 0.0, |sum, x, i| sum + (x - lows[i]) * units[i]);
+    let sums = fold_columns(points, 0.0, |x, i| (x - lows[i]) * units[i], f64::add);
     let means: Vec<_> = columns.clone().map(|i| lows[i] + sums[i] / rows / units[i]).collect();
-    let squares = fold_columns(points, 0.0, |sum, x, i| sum + ((x - means[i]) * units[i]).powi(2));
+    let squares = fold_columns(points, 0.0, |x, i| ((x - means[i]) * units[i]).powi(2), f64::add);
     (means, columns.map(|i| (squares[i] / rows).sqrt() / units[i]).collect())
 }
 

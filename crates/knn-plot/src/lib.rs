@@ -11,6 +11,8 @@ mod frame;
 mod grid;
 mod legend;
 mod marker;
+#[cfg(feature = "table")]
+mod models;
 mod picture;
 mod text;
 mod value_scatter;
@@ -19,5 +21,7 @@ pub use class_scatter::ClassScatter;
 pub use curves::{Curve, score_curves};
 pub use frame::Labels;
 pub use knn_metrics::{Error, Result};
+#[cfg(feature = "table")]
+pub use models::{draw_choice_of_k, draw_plane};
 pub use picture::Picture;
 pub use value_scatter::ValueScatter;

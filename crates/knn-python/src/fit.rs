@@ -121,16 +121,16 @@ pub(crate) fn fit_classifier(
     voting: Voting<'_>,
 ) -> PyResult<Model> {
     let labels: Vec<_> = voting.labels.iter().map(to_label).collect::<PyResult<_>>()?;
-    let label = |&code: &u32| labels[code as usize].clone();
+    let label = |code: u32| labels[code as usize].clone();
     let fallback = voting.fallback.as_ref().map(to_label).transpose()?;
     let (codes, radius) = (rows(&voting.codes)?, training.indexing.radius);
     with_points!(points, points => {
         let params = training.apply(voting.params())?;
         training.indexing.fit(|| Ok(match radius {
-            None => Loaded::Classifier(params.fit_outputs(points, &codes)?.relabelled(label, None)),
+            None => Loaded::Classifier(params.fit_outputs(points, &codes)?.map_labels(label)),
             Some(radius) => {
                 let model = params.radius(narrowed(radius)).fit_outputs(points, &codes)?;
-                Loaded::RadiusClassifier(model.relabelled(label, fallback))
+                Loaded::RadiusClassifier(model.map_labels(label).with_fallback(fallback))
             }
         }))
     })

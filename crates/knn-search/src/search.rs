@@ -49,6 +49,11 @@ pub trait Search<F: Float>: Send + Sync {
         self.engine().store().points()
     }
 
+    /// The point at `row`, or `None` past the last. The first call may take 4 bytes for each point.
+    fn point(&self, row: usize) -> Option<Vec<F>> {
+        self.engine().store().point(row)
+    }
+
     /// The `k` points nearest to `query`.
     fn nearest(&self, query: &[F], k: usize) -> Result<Vec<Neighbor<F>>> {
         self.find(query, Request::nearest(k))

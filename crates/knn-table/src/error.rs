@@ -182,6 +182,9 @@ pub enum Problem {
     #[error("--x and --y must be two different columns, and neither the target {}", quoted(.0))]
     NotAPlane(String),
 
+    #[error("R² needs at least 2 rows to score, and there is 1: hold out more")]
+    OneValueToScore,
+
     #[error("{0} is no latitude: give degrees from -90 to 90, in the column before longitude")]
     Latitude(f64),
 

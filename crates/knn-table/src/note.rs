@@ -35,6 +35,8 @@ pub enum Note {
     LeftOut { column: String, reason: Reason },
     /// Some `rows` have no target.
     NoTarget { column: String, rows: usize },
+    /// The rows that were scored have `classes` that no training row has.
+    NewClasses { column: String, classes: Vec<String> },
     /// The scalings and metrics were compared on a seeded sample of so many `rows`.
     ComparedOnSample { rows: usize },
     /// Columns were matched by position, because one of the two tables has no header.
@@ -117,6 +119,9 @@ impl Display for Note {
             }
             Self::ComparedOnSample { rows } => {
                 return write!(f, "compared scalings and metrics on a sample of {rows} rows");
+            }
+            Self::NewClasses { column, classes } => {
+                (column, format!("never in training, and so never predicted: {}", listed(classes)))
             }
             Self::Lists { column } => (column, "skipped, as it holds lists".to_owned()),
             Self::Numbers { column, gaps, fill } => {

@@ -1,5 +1,6 @@
 //! The options that several commands share.
 
+mod asking;
 mod columns;
 mod index;
 mod model;
@@ -10,6 +11,7 @@ use std::str::FromStr;
 
 use knn::Scaling;
 
+pub(crate) use asking::{Asking, ids};
 pub(crate) use columns::Columns;
 pub(crate) use index::Indexing;
 pub(crate) use model::Modelling;

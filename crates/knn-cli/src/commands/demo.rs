@@ -3,12 +3,11 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use clap::Args;
+use knn::plot::{draw_choice_of_k, draw_plane};
 use knn::prelude::*;
 use knn::table::{FitOptions, Plane, ReadOptions, Reader, TableModel};
-
-use super::plot::{draw_curve, draw_plane};
 
 /// Compute the published iris, diabetes and ten-point results on every index, and draw them
 #[derive(Args)]
@@ -20,7 +19,8 @@ pub(crate) struct Demo {
 }
 
 impl Demo {
-    pub(super) fn run(self) -> Result<()> {
+    pub(super) fn run(self, json: bool) -> Result<()> {
+        ensure!(!json, "the demo is for reading: leave out --json");
         let out = &mut std::io::stdout().lock();
         iris(out)?;
         diabetes(out)?;
@@ -115,7 +115,7 @@ fn pictures(folder: &Path, out: &mut impl Write) -> Result<()> {
         ("iris-regions", draw_plane(&petals, None, false)?),
         ("ten-points", draw_plane(&ten, Some(datasets::ten_points().1), true)?),
         ("diabetes-surface", draw_plane(&blood, None, false)?),
-        ("diabetes-k", draw_curve(&every_k, false)?),
+        ("diabetes-k", draw_choice_of_k(&every_k)?),
     ] {
         let path = folder.join(name);
         ["svg", "png"].into_iter().try_for_each(|kind| picture.save(path.with_extension(kind)))?;

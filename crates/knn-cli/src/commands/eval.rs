@@ -9,11 +9,10 @@ use knn::Confusion;
 use knn::table::{Choices, Holdout, Label, Scores, evaluate};
 use serde_json::{Value, json};
 
-use super::fit::add_choices;
 use crate::arguments::Modelling;
 use crate::messages;
 use crate::progress::Progress;
-use crate::records::{Cell, short};
+use crate::records::Cell;
 use crate::report::{Report, plain_table};
 
 /// A matrix of more classes fits no screen, and one of more than the second no sensible file.
@@ -71,22 +70,15 @@ impl Eval {
         add_options(&mut report, found.choices);
         match found.scores {
             Scores::Numbers { r2, mae, rmse } => {
-                for (name, key, score) in
-                    [("R²", "r2", r2), ("MAE", "mae", mae), ("RMSE", "rmse", rmse)]
-                {
-                    report.line(name, short(score));
-                    report.field(key, score);
+                for (name, score) in [("R²", r2), ("MAE", mae), ("RMSE", rmse)] {
+                    report.score(name, score, "");
                 }
                 Ok(report.print(json)?)
             }
             Scores::Classes { accuracy, baseline, confusion } => {
                 report.fact("accuracy", accuracy);
                 report.fact("balanced accuracy", confusion.balanced_accuracy());
-                report.line(
-                    "baseline",
-                    format!("{} by always giving the commonest class", short(baseline)),
-                );
-                report.field("baseline", baseline);
+                report.score("baseline", baseline, " by always giving the commonest class");
                 if json {
                     report.field("classes", classes_in_json(&confusion));
                     return Ok(report.print(json)?);
@@ -104,7 +96,7 @@ fn add_options(report: &mut Report, mut choices: Vec<Choices>) {
     choices.sort_by_key(|choices| choices.k);
     let (least, middle, most) =
         (&choices[0], &choices[choices.len() / 2], &choices[choices.len() - 1]);
-    add_choices(report, middle);
+    report.choices(middle);
     report.line(
         "options",
         match choices.iter().all(|choices| choices == middle) {

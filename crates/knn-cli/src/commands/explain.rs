@@ -2,10 +2,13 @@
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use knn::table::{Difference, Influence};
+use knn::table::{Difference, Influence, Note, Reasons, RowNames};
 
-use super::predict::Asking;
+use crate::arguments::Asking;
 use crate::records::{Cell, Records};
+
+/// Reasons take some hundreds of bytes a neighbour, so only this many rows have theirs at once.
+const ROWS_AT_ONCE: usize = 256;
 
 /// Show the neighbours behind each prediction, and the columns in which they differ most
 #[derive(Args)]
@@ -37,23 +40,19 @@ impl Explain {
             let rows: Vec<_> = (0..batch.len())
                 .filter(|row| self.row.is_none_or(|only| first + row == only))
                 .collect();
-            let (reasons, predicted) = model.explain(batch, &rows)?;
-            for (place, (&row, reasons)) in rows.iter().zip(&reasons).enumerate() {
-                for (rank, near) in reasons.neighbors.iter().enumerate() {
-                    let cells = [
-                        Cell::asked(ids, first, row),
-                        Cell::value(&predicted.values, place),
-                        Cell::count(rank + 1),
-                        Cell::stored(model.row_names(), near.row),
-                        Cell::Number(near.distance),
-                        Cell::Number(near.weight),
-                        Cell::value(&reasons.targets, rank),
-                        Cell::Text(differences(near).into()),
-                    ];
-                    progress.aside(|| records.write(cells))?;
+            let mut notes = Vec::new();
+            for rows in rows.chunks(ROWS_AT_ONCE) {
+                let (reasons, predicted) = model.explain(batch, rows)?;
+                for (place, (&row, reasons)) in rows.iter().zip(&reasons).enumerate() {
+                    let query =
+                        [Cell::asked(ids, first, row), Cell::value(&predicted.values, place)];
+                    for line in lines(reasons, model.row_names()) {
+                        progress.aside(|| records.write(query.clone().into_iter().chain(line)))?;
+                    }
                 }
+                Note::merge(&mut notes, predicted.notes);
             }
-            Ok(predicted.notes)
+            Ok(notes)
         })?;
         if let Some(row) = self.row {
             ensure!(
@@ -63,6 +62,22 @@ impl Explain {
         }
         Ok(records.flush()?)
     }
+}
+
+/// A line for each neighbour, or an empty one for a query that has none within its radius.
+fn lines<'a>(reasons: &'a Reasons, names: &'a RowNames) -> impl Iterator<Item = [Cell<'a>; 6]> {
+    let line = |(rank, near): (usize, &Influence)| {
+        [
+            Cell::count(rank + 1),
+            Cell::stored(names, near.row),
+            Cell::Number(near.distance),
+            Cell::Number(near.weight),
+            Cell::value(&reasons.targets, rank),
+            Cell::Text(differences(near).into()),
+        ]
+    };
+    let empty = reasons.neighbors.is_empty().then_some([const { Cell::Empty }; 6]);
+    reasons.neighbors.iter().enumerate().map(line).chain(empty)
 }
 
 fn differences(neighbor: &Influence) -> String {

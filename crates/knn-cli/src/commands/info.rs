@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use knn::table::{Encoder, TableIndex, TableModel};
+use knn::table::{Encoder, Settings, TableIndex, TableModel};
 use knn::{Error, FileFault, Kind, Load, SavedFile, TreeStats};
 
 use crate::messages;
@@ -31,13 +31,11 @@ impl Info {
         report.fact("columns", index.columns);
         report.fact("float", index.float);
         report.fact("bytes", self.file.metadata()?.len());
-        report.fact("metric", index.metric);
+        let order = file.peek::<f64>("minkowski p")?.map(|p| format!(":{p}"));
+        report.fact("metric", index.metric + &order.unwrap_or_default());
         report.fact("index", index.algorithm);
-        match if kind == Kind::Index {
-            add_index(&mut report, file)
-        } else {
-            add_model(&mut report, file)
-        } {
+        let add = if kind == Kind::Index { add_index } else { add_model };
+        match add(&mut report, file) {
             // No more can be known without the function.
             Err(Error::File { fault: FileFault::NeedsFunction { what, .. }, .. }) => {
                 messages::note(format_args!("it has a {what} that only its own program knows"));
@@ -59,8 +57,14 @@ fn add_index(report: &mut Report, file: SavedFile) -> knn::Result<()> {
 fn add_model(report: &mut Report, file: SavedFile) -> knn::Result<()> {
     let model = TableModel::from_file(file)?;
     add_tree(report, model.tree_stats()?);
-    for (name, value) in model.options() {
-        report.fact(name, serde_json::from_str(&value).unwrap_or(serde_json::Value::String(value)));
+    let Settings { k, radius, weights, scaling, .. } = model.settings();
+    k.into_iter().for_each(|k| report.fact("k", k));
+    radius.into_iter().for_each(|radius| report.fact("radius", radius));
+    report.fact("weights", weights.to_string());
+    report.fact("scale", scaling.to_string());
+    if model.class_weights().iter().any(|&weight| weight != 1.0) {
+        report.line("class weights", "yes");
+        report.field("class_weights", model.class_weights());
     }
     if let classes @ [_, ..] = model.classes() {
         let listed: Vec<_> = classes.iter().take(MOST_LISTED).map(ToString::to_string).collect();

@@ -51,7 +51,7 @@ impl Command {
             Self::Cluster(command) => command.run(json),
             Self::Info(command) => command.run(json),
             Self::Bench(command) => command.run(json),
-            Self::Demo(command) => command.run(),
+            Self::Demo(command) => command.run(json),
             Self::Completions { shell } => {
                 // Straight to a closed pipe, the generator would panic.
                 let mut script = Vec::new();

@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use clap::Args;
-use knn::plot::{ClassScatter, Curve, Labels, Picture, ValueScatter, score_curves};
-use knn::table::{Fit, Plane, TableModel, TargetValues};
+use knn::plot::{Picture, draw_choice_of_k, draw_plane};
+use knn::table::{Plane, TableModel};
 
-use super::fit::{describe, score_name};
 use crate::arguments::Modelling;
+use crate::report::Report;
 use crate::{input, messages, progress};
 
 /// Draw a model of two columns, or its score against k, as SVG or PNG
@@ -69,72 +69,13 @@ impl Plot {
                 }
                 None => (TableModel::fit(&table, &options)?, None),
             };
-            let picture = picture.unwrap_or_else(|| draw_curve(&fit, options.balanced))?;
+            let picture = picture.unwrap_or_else(|| draw_choice_of_k(&fit))?;
             Ok((fit, picture))
         })?;
         messages::notes(&fit.notes);
         picture.save(&self.output)?;
-        let mut report = describe(&fit, options.balanced);
+        let mut report = Report::of_fit(&fit);
         report.fact("saved", self.output.to_string_lossy());
         Ok(report.print(json)?)
     }
-}
-
-pub(super) fn draw_plane(
-    plane: &Plane,
-    query: Option<[f64; 2]>,
-    points_alone: bool,
-) -> Result<Picture> {
-    let Plane { fit, axes: [x, y], points, target, .. } = plane;
-    let title = format!("{} by the {} nearest", target.name, fit.choices.k);
-    let labels = Labels { title: &title, x, y };
-    let neighbors = query.map(|query| plane.neighbors(query)).transpose()?.unwrap_or_default();
-    let places = |labels: &[u32]| labels.iter().map(|&class| class as usize).collect::<Vec<_>>();
-    match &target.values {
-        TargetValues::Labels { classes, labels: of_points } => {
-            let (of_points, names) =
-                (places(of_points), Vec::from_iter(classes.iter().map(String::as_str)));
-            let scatter = ClassScatter::new(points, &of_points, &names)?;
-            let scatter = query
-                .into_iter()
-                .try_fold(scatter, |scatter, query| scatter.with_query(query, &neighbors))?;
-            if points_alone {
-                return Ok(scatter.draw(labels));
-            }
-            scatter.draw_regions(labels, |grid| match plane.predict(grid)? {
-                TargetValues::Labels { labels, .. } => Ok(places(&labels)),
-                TargetValues::Numbers(_) => bail!("a classifier gave numbers"),
-            })
-        }
-        TargetValues::Numbers(values) => {
-            let scatter = ValueScatter::new(points, values, &target.name)?;
-            let scatter = query
-                .into_iter()
-                .try_fold(scatter, |scatter, query| scatter.with_query(query, &neighbors))?;
-            if points_alone {
-                return Ok(scatter.draw(labels));
-            }
-            scatter.draw_surface(labels, |grid| match plane.predict(grid)? {
-                TargetValues::Numbers(values) => Ok(values),
-                TargetValues::Labels { .. } => bail!("a regressor gave classes"),
-            })
-        }
-    }
-}
-
-pub(super) fn draw_curve(fit: &Fit, balanced: bool) -> Result<Picture> {
-    let by_weights = fit.curve.chunk_by(|a, b| a.weights == b.weights).map(|trials| {
-        let scores: Vec<_> = trials.iter().map(|trial| (trial.k, trial.score)).collect();
-        let best_k = (trials[0].weights == fit.choices.weights).then_some(fit.choices.k);
-        (format!("{} weights", trials[0].weights), scores, best_k)
-    });
-    let by_weights: Vec<_> = by_weights.collect();
-    let curves: Vec<_> = by_weights
-        .iter()
-        .map(|(name, scores, best_k)| Curve { name, scores, best_k: *best_k })
-        .collect();
-    let title = format!("Choosing k for {}", fit.model.encoder().target_name().unwrap_or_default());
-    let score =
-        format!("{} by leave-one-out", score_name(!fit.model.classes().is_empty(), balanced));
-    Ok(score_curves(&curves, Labels { title: &title, x: "k", y: &score })?)
 }

@@ -8,8 +8,7 @@ use clap::Args;
 use knn::table::{TableIndex, Wanted};
 use knn::{Error, FileFault, Load, Neighbor};
 
-use super::predict::ids;
-use crate::arguments::Indexing;
+use crate::arguments::{Indexing, ids};
 use crate::input;
 use crate::progress::Progress;
 use crate::records::{Cell, Records};
@@ -98,8 +97,9 @@ impl Search {
             Some(saved) => {
                 let (index, name) = (saved?, self.source.display());
                 ensure!(
-                    !self.indexing.change_answers(),
-                    "{name}: a saved index keeps its own metric, scale and columns: give them to `knn index`"
+                    !self.indexing.change_answers()
+                        && (self.queries.is_some() || self.indexing.columns.id.is_none()),
+                    "{name}: a saved index keeps its own metric, scale, columns and ids: give them to `knn index`"
                 );
                 Ok((index, true))
             }

@@ -193,6 +193,7 @@ fn info_and_bench_describe_the_indexes() {
     let facts =
         ["kind", "rows", "columns", "index", "k", "scale", "target"].map(|key| info[key].clone());
     assert_eq!(json!(facts), json!(["classifier", 150, 4, "ball", 7, "robust", "species"]));
+    assert_eq!(info["metric"], "minkowski:3");
     assert!(info["depth"].as_u64() > Some(0) && info["overlap"].is_f64());
     let out = folder.run("bench iris").out;
     assert_eq!(column(&out, "index"), ["brute", "kd", "ball"]);
@@ -229,4 +230,29 @@ fn every_command_has_an_example_and_completes() {
                 && completions.contains(command)
         );
     }
+}
+
+#[test]
+fn a_search_with_millions_of_neighbors_keeps_them_in_order() {
+    let folder = Folder::with(&[("t.csv", generate("x", 2100, |row| format!("{row}.5")))]);
+    let out = folder.run("search t.csv --radius 1e9").out;
+    assert_eq!(out.lines().count(), 1 + 2100 * 2099);
+    assert!(out.contains("\n2050,1,2049,1.0\n") && out.ends_with("\n2099,2099,0,2099.0\n"));
+}
+
+#[test]
+fn awkward_but_ordinary_tables_are_scored_and_drawn() {
+    let place = |row| {
+        format!("{},{},{}", 178.0 * noise(row, 0) - 89.0, 300.0 * noise(row, 1) - 150.0, row % 2)
+    };
+    let huge = |row| format!("{}e200,{}", noise(row, 0), noise(row, 0) > 0.5);
+    let folder = Folder::with(&[
+        ("world.csv", generate("lat,lon,kind", 40, place)),
+        ("huge.csv", generate("x,big", 40, huge)),
+        ("other.csv", "0.9e200,Big\n0.1e200,false\n".to_owned()),
+    ]);
+    folder.run("plot world.csv --x lon --y lat --metric haversine -k 1 -o p.svg");
+    assert!(folder.json("eval huge.csv")["accuracy"].as_f64() > Some(0.9));
+    let notes = folder.run("eval huge.csv --test other.csv").notes;
+    assert!(notes.contains("no header") && notes.contains("never predicted: \"Big\""), "{notes}");
 }

@@ -34,6 +34,8 @@ fn each_mistake_is_one_line_that_names_its_cause() {
         ("predict r t.csv --proba", "leave out --proba"),
         ("search m -k 1", "m: the file holds a classifier, not an index"),
         ("search i -k 1 --metric cosine", "give them to `knn index`"),
+        ("search i -k 1 --id x", "give them to `knn index`"),
+        ("eval diabetes --test-size 0.001", "R² needs at least 2 rows"),
         ("search i -k 4", "k is 4, but each point has only 3 others"),
         ("search i --radius -1", "the radius is -1"),
         ("search huge.csv -k 1", "huge.csv, line 3, column \"x\": 1e200 is too large"),

@@ -9,7 +9,7 @@ use knn_metrics::{Error, FileFault, Float, Metric, Result};
 use memmap2::Mmap;
 use serde::de::DeserializeOwned;
 
-use crate::format::decode;
+use crate::format::decode_record;
 use crate::{Contents, Kind, SavedFile};
 
 /// What is under these changes only speed, or says how a table's rows become points. Anything else
@@ -37,8 +37,12 @@ impl Reader {
     }
 
     fn finish(&self) -> Result<()> {
-        let mut names = self.0.records.keys().chain(self.0.arrays.keys());
-        match names.find(|name| !IGNORABLE.iter().any(|prefix| name.starts_with(prefix))) {
+        self.refuse_unread(|name| !IGNORABLE.iter().any(|prefix| name.starts_with(prefix)))
+    }
+
+    /// An error if a record or an array that `matters` has not been taken.
+    pub fn refuse_unread(&self, matters: impl Fn(&str) -> bool) -> Result<()> {
+        match self.0.records.keys().chain(self.0.arrays.keys()).find(|name| matters(name)) {
             Some(name) => Err(FileFault::Unknown { what: format!("{name:?}") }.into()),
             None => Ok(()),
         }
@@ -71,7 +75,7 @@ impl Reader {
     }
 
     pub fn optional<T: DeserializeOwned>(&mut self, name: &str) -> Result<Option<T>> {
-        self.0.records.remove(name).map(|bytes| decode(&bytes, name)).transpose()
+        self.0.records.remove(name).map(|bytes| decode_record(&bytes, name)).transpose()
     }
 
     pub fn record<T: DeserializeOwned>(&mut self, name: &str) -> Result<T> {

@@ -1,6 +1,6 @@
 //! Which core points share a cluster: a union-find that threads work on together.
 //!
-//! A parent only ever changes to a lower slot of the same cluster, so a stale read is still true.
+//! A parent is always a lower slot of the same cluster, so a stale read is still true.
 
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;

@@ -9,7 +9,7 @@ use knn_search::internal::Array;
 use super::loadable;
 use crate::base::Base;
 use crate::regression::check_fallback;
-use crate::scores::check_targets;
+use crate::targets::check_targets;
 use crate::{Average, Extent, Regressor, Weights};
 
 fn kind<E: Extent>() -> Kind {

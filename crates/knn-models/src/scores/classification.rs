@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use knn_metrics::Result;
 
 use super::check_pairs;
-use crate::classification::encode;
+use crate::targets::encode;
 
 /// The share of predictions that are right, from 0 to 1.
 ///

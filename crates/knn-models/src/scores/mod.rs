@@ -6,7 +6,7 @@ mod regression;
 use knn_metrics::{Error, Result};
 
 pub use classification::{ClassScores, Confusion, accuracy, balanced_accuracy};
-pub(crate) use regression::{Spread, check_targets};
+pub(crate) use regression::Spread;
 pub use regression::{mae, r2, rmse};
 
 fn check_pairs(truth: usize, predicted: usize) -> Result<()> {

@@ -1,8 +1,9 @@
 //! How good predicted values are.
 
-use knn_metrics::{Error, Result};
+use knn_metrics::Result;
 
 use super::check_pairs;
+use crate::targets::check_targets;
 
 /// The coefficient of determination: 1 if perfect, 0 for always predicting the mean, less if worse.
 ///
@@ -83,11 +84,4 @@ fn check(truth: &[f64], predicted: &[f64]) -> Result<()> {
     check_pairs(truth.len(), predicted.len())?;
     check_targets(truth)?;
     check_targets(predicted)
-}
-
-pub(crate) fn check_targets(targets: &[f64]) -> Result<()> {
-    match targets.iter().position(|target| !target.is_finite()) {
-        Some(row) => Err(Error::TargetNotFinite { row, value: targets[row] }),
-        None => Ok(()),
-    }
 }

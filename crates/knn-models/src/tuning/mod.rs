@@ -10,14 +10,14 @@ use std::sync::Arc;
 use knn_metrics::{Error, Float, IntoPoints, Metric, Points, Result};
 
 use crate::base::Base;
-use crate::classification::encode;
-use crate::scores::check_targets;
+use crate::targets::check_targets;
+use crate::targets::encode;
 use crate::{Classification, Classifier, Folds, Params, Regression, Regressor, Scaling, Weights};
 pub use choice::{Choice, Trial};
 use curve::Curve;
 use referee::{LabelReferee, Referee, ValueReferee, Worth};
-use validation::Rounds;
 pub use validation::Validation;
+use validation::{Rounds, Sample};
 
 /// By default every k up to this is tried. Beyond it, a curve seldom still rises by much.
 const USUAL_LARGEST_K: usize = 30;
@@ -111,6 +111,10 @@ impl<F: Float, Task: Clone> Tuning<F, Task> {
         Self { most_rows, ..self }
     }
 
+    fn sample(&self, fewest_in_split: usize) -> Sample {
+        Sample { most_rows: self.most_rows, fewest_in_split, seed: self.seed }
+    }
+
     /// Scores every trial. `referee` takes a split's training and test rows.
     fn choose<R: Referee>(
         &self,
@@ -118,7 +122,7 @@ impl<F: Float, Task: Clone> Tuning<F, Task> {
         rounds: Rounds,
         referee: impl Fn(&[usize], &[usize]) -> R,
     ) -> Result<Outcome<F, Task>> {
-        let room = rounds.most_neighbors();
+        let room = rounds.most_neighbors;
         let ks = self.ks.clone().unwrap_or_else(|| (1..=room.clamp(1, USUAL_LARGEST_K)).collect());
         ks.iter().try_for_each(|&k| Error::check_k(k, room))?;
         self.weights.iter().try_for_each(Weights::check)?;
@@ -133,12 +137,12 @@ impl<F: Float, Task: Clone> Tuning<F, Task> {
             let options =
                 self.params.clone().metric(self.metrics[metric].clone()).scaling(scaling).options;
             let (mut by_split, mut base) = (Vec::new(), None);
-            for split in &rounds.splits {
+            for split in rounds.splits() {
                 let referee = referee(&split.train, &split.test);
                 let (scores, fitted) =
-                    curve.score(&options, split, rounds.leaves_one_out, referee)?;
+                    curve.score(&options, &split, rounds.leaves_one_out(), referee)?;
                 by_split.push(scores);
-                base = rounds.leaves_one_out.then_some(fitted);
+                base = rounds.leaves_one_out().then_some(fitted);
             }
             let first = trials.len();
             for (i, (weights, k)) in curve.settings().enumerate() {
@@ -203,8 +207,7 @@ impl<F: Float, L: Ord + Clone> Tuning<F, Classification<L>> {
         let (classes, codes) = encode(labels.iter());
         let codes_of = |rows: &[usize]| rows.iter().map(|&row| codes[row]).collect::<Vec<_>>();
         let folds = |count| Folds::stratified(&codes_of(&kept), count, self.seed);
-        let rounds =
-            self.validation.rounds(&kept, points.len(), folds, self.most_rows, self.seed)?;
+        let rounds = self.validation.rounds(&kept, points.len(), folds, self.sample(1))?;
         self.choose(points, rounds, |train, test| {
             LabelReferee::new(
                 task.voters(options, &classes, codes_of(train), train),
@@ -241,8 +244,7 @@ impl<F: Float> Tuning<F, Regression> {
         let kept = self.params.options.kept_rows(points, targets.len())?;
         let targets_of = |rows: &[usize]| rows.iter().map(|&row| targets[row]).collect();
         let folds = |count| Folds::shuffled(kept.len(), count, self.seed);
-        let rounds =
-            self.validation.rounds(&kept, points.len(), folds, self.most_rows, self.seed)?;
+        let rounds = self.validation.rounds(&kept, points.len(), folds, self.sample(2))?;
         self.choose(points, rounds, |train, test| {
             ValueReferee::new(self.params.task.average, targets_of(train), targets_of(test))
         })

@@ -17,78 +17,103 @@ pub enum Validation {
     Splits(Vec<Split>),
 }
 
-pub(super) struct Rounds {
-    /// Each has rows to score.
-    pub(super) splits: Vec<Split>,
-    /// If so there is one split, whose test rows are among its training rows, which are ascending.
-    pub(super) leaves_one_out: bool,
+/// The splits to score. Each is made as it is needed, because there may be as many as rows.
+pub(super) struct Rounds<'a> {
+    validation: &'a Validation,
+    /// The rows that are not dropped, and their folds.
+    kept: &'a [usize],
+    folds: Option<Folds>,
+    /// By row.
+    is_scored: Vec<bool>,
+    fewest_scored: usize,
+    /// The largest k that every split allows.
+    pub(super) most_neighbors: usize,
     pub(super) rows_scored: usize,
     pub(super) rows: usize,
 }
 
+/// How many rows to score.
+pub(super) struct Sample {
+    pub(super) most_rows: usize,
+    /// A split with fewer has no score.
+    pub(super) fewest_in_split: usize,
+    pub(super) seed: u32,
+}
+
 impl Validation {
     /// The splits of the `kept` rows among `len`. `folds` divides those into so many.
-    pub(super) fn rounds(
-        &self,
-        kept: &[usize],
+    pub(super) fn rounds<'a>(
+        &'a self,
+        kept: &'a [usize],
         len: usize,
         folds: impl FnOnce(usize) -> Result<Folds>,
-        most_rows: usize,
-        seed: u32,
-    ) -> Result<Rounds> {
-        let mut splits = match self {
-            Self::LeaveOneOut => vec![Split { train: kept.to_vec(), test: kept.to_vec() }],
-            Self::Folds(count) => {
-                let renumber = |rows: Vec<usize>| rows.into_iter().map(|row| kept[row]).collect();
-                let folds = folds(*count)?;
-                folds
-                    .splits()
-                    .map(|Split { train, test }| Split {
-                        train: renumber(train),
-                        test: renumber(test),
-                    })
-                    .collect()
+        Sample { most_rows, fewest_in_split, seed }: Sample,
+    ) -> Result<Rounds<'a>> {
+        let mut is_scored = vec![false; len];
+        let folds = if let Self::Folds(count) = self { Some(folds(*count)?) } else { None };
+        if let Self::Splits(splits) = self {
+            let mut all_rows =
+                splits.iter().flat_map(|split| split.train.iter().chain(&split.test));
+            if let Some(row) = all_rows.find(|&&row| row >= len) {
+                return Err(Error::parameter("a row of a split", row, "one of the points"));
             }
-            Self::Splits(splits) => without_dropped(splits.clone(), kept, len)?,
-        };
-        let mut held_out = vec![false; len];
-        splits.iter().flat_map(|split| &split.test).for_each(|&row| held_out[row] = true);
-        let rows = held_out.iter().filter(|&&held_out| held_out).count();
+            let held_out = splits.iter().flat_map(|split| &split.test);
+            held_out.for_each(|row| is_scored[*row] = kept.binary_search(row).is_ok());
+        } else {
+            kept.iter().for_each(|&row| is_scored[row] = true);
+        }
+        let rows = is_scored.iter().filter(|&&is_scored| is_scored).count();
         if rows > most_rows {
-            let shuffled: Vec<_> =
-                permutation(len, seed)?.into_iter().filter(|&row| held_out[row]).collect();
-            shuffled[most_rows..].iter().for_each(|&row| held_out[row] = false);
-            splits.iter_mut().for_each(|split| split.test.retain(|&row| held_out[row]));
+            let mut shuffled = permutation(len, seed)?;
+            shuffled.retain(|&row| is_scored[row]);
+            is_scored.fill(false);
+            shuffled[..most_rows].iter().for_each(|&row| is_scored[row] = true);
         }
-        splits.retain(|split| !split.test.is_empty());
-        if splits.is_empty() {
-            return Err(Error::parameter("the number of rows to score", 0, "at least 1"));
-        }
-        Ok(Rounds {
-            splits,
-            leaves_one_out: *self == Self::LeaveOneOut,
-            rows_scored: rows.min(most_rows),
+        let (rows_scored, fewest_scored) = (rows.min(most_rows), fewest_in_split);
+        let mut rounds = Rounds {
+            validation: self,
+            kept,
+            folds,
+            is_scored,
+            fewest_scored,
+            most_neighbors: 0,
+            rows_scored,
             rows,
+        };
+        let fewest_trained =
+            rounds.splits().map(|split| split.train.len()).min().ok_or_else(|| {
+                let requirement =
+                    "at least 1 in a split, and 2 for R²: for single rows, leave one out";
+                Error::parameter("the number of rows to score", "too small", requirement)
+            })?;
+        rounds.most_neighbors = fewest_trained - usize::from(rounds.leaves_one_out());
+        Ok(rounds)
+    }
+}
+
+impl Rounds<'_> {
+    /// If so there is one split, whose test rows are among its training rows, which are ascending.
+    pub(super) fn leaves_one_out(&self) -> bool {
+        *self.validation == Validation::LeaveOneOut
+    }
+
+    pub(super) fn splits(&self) -> impl Iterator<Item = Split> {
+        let kept = self.kept;
+        let renumber = move |rows: Vec<usize>| rows.into_iter().map(|row| kept[row]).collect();
+        let all: Box<dyn Iterator<Item = Split>> = match (&self.folds, self.validation) {
+            (Some(folds), _) => Box::new(folds.splits().map(move |Split { train, test }| Split {
+                train: renumber(train),
+                test: renumber(test),
+            })),
+            (_, Validation::Splits(splits)) => Box::new(splits.iter().cloned().map(|mut split| {
+                split.train.retain(|row| kept.binary_search(row).is_ok());
+                split
+            })),
+            _ => Box::new(std::iter::once(Split { train: kept.to_vec(), test: kept.to_vec() })),
+        };
+        all.filter_map(|mut split| {
+            split.test.retain(|&row| self.is_scored[row]);
+            (split.test.len() >= self.fewest_scored).then_some(split)
         })
     }
-}
-
-impl Rounds {
-    /// The largest k that every split allows.
-    pub(super) fn most_neighbors(&self) -> usize {
-        let fewest = self.splits.iter().map(|split| split.train.len()).min().unwrap_or(0);
-        fewest - usize::from(self.leaves_one_out)
-    }
-}
-
-fn without_dropped(mut splits: Vec<Split>, kept: &[usize], len: usize) -> Result<Vec<Split>> {
-    let mut is_kept = vec![false; len];
-    kept.iter().for_each(|&row| is_kept[row] = true);
-    for rows in splits.iter_mut().flat_map(|split| [&mut split.train, &mut split.test]) {
-        if let Some(row) = rows.iter().find(|&&row| row >= len) {
-            return Err(Error::parameter("a row of a split", row, "one of the points"));
-        }
-        rows.retain(|&row| is_kept[row]);
-    }
-    Ok(splits)
 }

@@ -132,6 +132,7 @@ fn scaling_copes_with_constant_and_extreme_columns() {
         );
         assert!(refusal(scaler.transform(&[[f64::NAN; 4]])).starts_with("row 0, column 0 is NaN"));
     }
+    assert_eq!(Scaler::fit(&[[0.3], [0.1 + 0.2]], Scaling::Standard).unwrap().scales(), [1.0]);
     let params = Regressor::params().k(1).metric(Haversine::EARTH_KM).scaling(Scaling::Standard);
     assert!(refusal(params.fit(&[[0.0, 0.0]], &[0.0])).starts_with("the scaling is standard"));
 }

@@ -104,6 +104,7 @@ fn graphs_of_the_stored_points_agree_with_a_plain_loop() {
         for algorithm in algorithms().filter(|&algorithm| name.suits(algorithm)) {
             let index = Index::with_algorithm(&points, metric.clone(), algorithm).unwrap();
             assert_eq!(index.points().unwrap(), points);
+            assert!((0..=300).all(|row| index.point(row).as_deref() == points.get(row)));
             for (request, wish) in [
                 (Request::nearest(7), Wish { k: Some(7), ..others }),
                 (Request::within(radii[0]), Wish { radii: Some(&radii), ..others }),

@@ -175,6 +175,7 @@ fn choices_that_cannot_be_tried_are_refused() {
     assert!(refused(tuning.clone().ks([])).contains("empty"));
     assert!(refused(tuning.clone().most_rows(0)).contains("rows to score"));
     assert!(refused(tuning.clone().validation(Validation::Folds(4))).contains("4 for 3 rows"));
+    assert!(refused(tuning.clone().validation(Validation::Folds(3))).contains("2 for R²"));
     let beyond = Split { train: vec![0, 1], test: vec![3] };
     assert!(refused(tuning.validation(Validation::Splits(vec![beyond]))).contains("split is 3"));
 }

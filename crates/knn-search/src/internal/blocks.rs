@@ -145,7 +145,7 @@ impl<F: Float> Blocks<F> {
 
 /// Copies out the point at `slot` of `values`, which hold `width` points side by side on each axis.
 #[inline]
-fn read_point<F: Float>(values: &[F], width: usize, slot: usize, out: &mut [F]) {
+pub(super) fn read_point<F: Float>(values: &[F], width: usize, slot: usize, out: &mut [F]) {
     if width == 1 {
         return out.copy_from_slice(&values[slot * out.len()..][..out.len()]);
     }
@@ -160,13 +160,18 @@ pub(crate) fn in_row_order<F: Float>(
     dimension: usize,
     rows: &[u32],
 ) -> Result<Vec<F>> {
+    let mut points = zeroed_vec(rows.len(), dimension)?;
+    let pairs = points.par_chunks_exact_mut(dimension).zip(slots_of(rows)?);
+    let pairs = pairs.with_min_len((TASK_VALUES / 4).div_ceil(dimension));
+    pairs.for_each(|(point, slot)| read_point(values, width, slot as usize, point));
+    Ok(points)
+}
+
+/// The slot of each row, from the row of each slot.
+pub(super) fn slots_of(rows: &[u32]) -> Result<Vec<u32>> {
     let mut slots: Vec<u32> = zeroed_vec(rows.len(), 1)?;
     for (slot, &row) in (0..).zip(rows) {
         *slots.get_mut(row as usize).ok_or_else(|| Error::damaged("a row is out of range"))? = slot;
     }
-    let mut points = zeroed_vec(rows.len(), dimension)?;
-    let pairs = points.par_chunks_exact_mut(dimension).zip(slots);
-    let pairs = pairs.with_min_len((TASK_VALUES / 4).div_ceil(dimension));
-    pairs.for_each(|(point, slot)| read_point(values, width, slot as usize, point));
-    Ok(points)
+    Ok(slots)
 }

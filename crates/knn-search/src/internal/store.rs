@@ -1,10 +1,12 @@
 //! An index's own copy of the points, with the row that each came from.
 
+use std::sync::OnceLock;
+
 use knn_metrics::internal::Space;
 use knn_metrics::{Error, Float, Points, Result};
 use rayon::prelude::*;
 
-use super::blocks::in_row_order;
+use super::blocks::{in_row_order, slots_of};
 use super::{Array, Blocks, Embedded, TASK_VALUES, zeroed_vec};
 use crate::Neighbor;
 
@@ -19,6 +21,8 @@ pub struct Store<F: Float> {
     pub(super) originals: Option<Array<F>>,
     /// If not, the arrays are a file's and may hold anything.
     pub(crate) verified: bool,
+    /// The slot of each row, on first need. It is boxed so that a search sees no cell in the store.
+    pub(super) slots: Box<OnceLock<Vec<u32>>>,
 }
 
 impl<F: Float> Store<F> {
@@ -36,7 +40,7 @@ impl<F: Float> Store<F> {
         }
         let (space, rows) = (points.space.clone(), Array::new(positions));
         let originals = points.originals.map(copy).transpose()?;
-        Ok(Self { space, blocks, rows, outside, originals, verified: true })
+        Ok(Self { space, blocks, rows, outside, originals, verified: true, slots: Box::default() })
     }
 
     #[inline(always)]
@@ -99,6 +103,18 @@ impl<F: Float> Store<F> {
             }
             None => self.blocks.read_point(slot, out),
         }
+    }
+
+    /// The user's point at `row`.
+    pub(crate) fn point(&self, row: usize) -> Option<Vec<F>> {
+        let columns = self.space.columns();
+        if let Some(originals) = &self.originals {
+            return originals.chunks_exact(columns).nth(row).map(<[F]>::to_vec);
+        }
+        let mut point = vec![F::ZERO; columns];
+        let slots = self.slots.get_or_init(|| slots_of(&self.rows).unwrap_or_default());
+        self.blocks.read_point(*slots.get(row)? as usize, &mut point);
+        Some(point)
     }
 
     /// An error unless each row has one slot, which only a file can fail.

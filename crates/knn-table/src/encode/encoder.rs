@@ -23,6 +23,8 @@ const TASK_COORDINATES: usize = 1 << 15;
 #[serde(try_from = "State", into = "State")]
 pub struct Encoder(State);
 
+/// Saved models hold this, and every type in it, field by field and variant by number. So a change to
+/// any of them needs a new record, and this form must go on being read.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct State {
     inputs: Vec<Input>,
@@ -263,6 +265,12 @@ impl Encoder {
             verbatim: Vec::new(),
             reversed: false,
         })
+    }
+
+    /// Whether distances between the training rows stay far from overflow and underflow.
+    pub(crate) fn is_measurable_unscaled(&self) -> bool {
+        let largest = self.features().map(|(_, feature)| feature.largest()).fold(0.0, f64::max);
+        largest == 0.0 || (1e-100..1e100).contains(&largest)
     }
 
     pub(crate) fn reverse(&mut self) {

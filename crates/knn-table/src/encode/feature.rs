@@ -89,6 +89,15 @@ impl Feature {
         if let Self::Categories { names, .. } = self { Some(names) } else { None }
     }
 
+    /// The largest magnitude of a coordinate in training.
+    #[cfg(feature = "model")]
+    pub(super) fn largest(&self) -> f64 {
+        match self {
+            Self::Numbers(spread, _) | Self::Dates(spread, _) => spread.high.max(-spread.low),
+            Self::Categories { .. } | Self::Plain => 1.0,
+        }
+    }
+
     pub(super) fn is_valid(&self) -> bool {
         match self {
             Self::Numbers(spread, _) | Self::Dates(spread, _) => {

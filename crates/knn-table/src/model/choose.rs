@@ -5,11 +5,12 @@ use std::fmt;
 use knn_metrics::{Points, Result as Searched};
 use knn_models::index::Hints;
 use knn_models::{
-    Algorithm, Choice, Classifier, Label, Params, Regressor, Scaling, Trial, Tuning, Weights,
+    Algorithm, Choice, Classifier, Params, Regressor, Scaling, Trial, Tuning, Weights,
 };
 
 use super::predictor::Predictor;
 use super::rows::{RowNames, Rows};
+use super::targets::{labels_of, pick};
 use super::{FitOptions, MetricName, TableModel};
 use crate::{EncodeOptions, Encoder, Note, Problem, Result, Table, Target, TargetValues};
 
@@ -32,6 +33,8 @@ pub struct Fit {
     pub choices: Choices,
     /// Its leave-one-out accuracy, balanced accuracy or R². The best of many is a little flattered.
     pub score: f64,
+    /// Which of those it is, in words.
+    pub score_name: &'static str,
     /// The same score for always giving the commonest class, or the mean.
     pub baseline: f64,
     /// The score of every k and weighting, under the scaling and metric that won.
@@ -115,6 +118,11 @@ impl Training {
             model: TableModel { encoder, names, predictor },
             choices: Choices { k, metric, weights, scaling },
             score,
+            score_name: match values {
+                TargetValues::Numbers(_) => "R²",
+                _ if options.balanced => "balanced accuracy",
+                _ => "accuracy",
+            },
             baseline: values.baseline(options.balanced),
             curve: found.trials,
             rows: rows.len(),
@@ -134,6 +142,9 @@ impl Training {
         let mut scalings = match options.scaling {
             Some(scaling) => vec![scaling],
             None if metrics[0].has_own_units() => vec![Scaling::None],
+            None if !self.encoder.is_measurable_unscaled() => {
+                vec![Scaling::Standard, Scaling::MinMax]
+            }
             // The first of equal scores wins, and scaling is the safer guess.
             None => vec![Scaling::Standard, Scaling::MinMax, Scaling::Robust, Scaling::None],
         };
@@ -240,40 +251,5 @@ impl Contest<'_> {
             Some(weights) => tuning.weights([weights.clone()]),
             None => tuning.weights([Weights::Uniform, Weights::Distance, Weights::Gaussian]),
         })
-    }
-}
-
-/// Integers if all the `classes` are written as such, so that Rust and Python load them as numbers.
-pub(super) fn labels_of(classes: &[String]) -> Vec<Label> {
-    let integer =
-        |text: &String| text.parse().ok().filter(|number: &i64| number.to_string() == *text);
-    let integers: Option<Vec<_>> =
-        classes.iter().map(|text| integer(text).map(Label::from)).collect();
-    integers.unwrap_or_else(|| classes.iter().cloned().map(Label::from).collect())
-}
-
-fn pick<T: Copy>(all: &[T], places: &[usize]) -> Vec<T> {
-    places.iter().map(|&place| all[place]).collect()
-}
-
-impl TargetValues {
-    pub(super) fn select(&self, places: &[usize]) -> Self {
-        match self {
-            Self::Labels { classes, labels } => {
-                Self::Labels { classes: classes.clone(), labels: pick(labels, places) }
-            }
-            Self::Numbers(values) => Self::Numbers(pick(values, places)),
-        }
-    }
-
-    /// The score of always giving the commonest class, or the mean.
-    pub(super) fn baseline(&self, balanced: bool) -> f64 {
-        let Self::Labels { classes, labels } = self else { return 0.0 };
-        let mut counts = vec![0_usize; classes.len()];
-        labels.iter().for_each(|&class| counts[class as usize] += 1);
-        match balanced {
-            true => (counts.iter().filter(|&&count| count > 0).count() as f64).recip(),
-            false => counts.into_iter().max().unwrap_or(0) as f64 / labels.len() as f64,
-        }
     }
 }

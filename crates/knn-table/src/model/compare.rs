@@ -45,10 +45,7 @@ impl TableIndex {
         let sample =
             Vec::from_iter((0..asked.len()).step_by(asked.len().div_ceil(MOST_QUERIES).max(1)));
         let rows = Rows { table: asked, encoder: &scaled.encoder, rows: Some(&sample) };
-        let (mut points, _) = rows.encode()?;
-        if let Some(scaler) = &scaled.scaler {
-            points = scaler.transform(points).map_err(|error| rows.locate(error))?;
-        }
+        let (points, _) = rows.encode_scaled(scaled.scaler.as_ref())?;
         let automatic = scaled.build(table, options, wanted.hints(asked.len()).into())?.algorithm();
         let mut timings = Vec::new();
         for algorithm in Algorithm::each_index() {

@@ -1,8 +1,11 @@
 //! Scoring on rows that took no part in any choice.
 
+use std::collections::BTreeSet;
+
 use knn_models::{Confusion, Folds, Label, Split, mae, r2, rmse};
 
-use super::choose::{Training, labels_of};
+use super::choose::Training;
+use super::targets::labels_of;
 use super::{Choices, FitOptions, Values};
 use crate::{Note, Problem, Result, Table, Target, TargetValues};
 
@@ -60,13 +63,16 @@ pub fn evaluate(
     mut progress: impl FnMut(usize, usize),
 ) -> Result<Evaluation> {
     let target = Target::new(table, options.columns.target.as_deref(), options.task)?;
-    let splits = splits(&target, options, holdout).map_err(|problem| table.error(problem))?;
+    let (folds, only) =
+        splits(&target, options, holdout).map_err(|problem| table.error(problem))?;
     let (mut choices, mut notes, mut pairs) = (Vec::new(), Vec::new(), Pairs::default());
     let mut scored = Vec::new();
-    for (done, Split { train, test }) in splits.iter().enumerate() {
-        progress(done, splits.len());
+    for (done, Split { train, test }) in
+        folds.iter().flat_map(Folds::splits).chain(only).enumerate()
+    {
+        progress(done, folds.as_ref().map_or(1, |folds| folds.splits().len()));
         let queries = if let Holdout::Table(other) = holdout { other.len() } else { test.len() };
-        let fit = Training::new(table, &target, train, options)?.fit(table, options, queries)?;
+        let fit = Training::new(table, &target, &train, options)?.fit(table, options, queries)?;
         if done == 0 {
             notes = fit.notes;
         }
@@ -84,7 +90,14 @@ pub fn evaluate(
                     .ok_or_else(|| other.error(Problem::NothingToScore(target.name.clone())))?;
                 let truth = Target::new(other, Some(column.name()), Some(target.task()))?;
                 let predicted = fit.model.predict_rows(other, Some(&truth.rows), false)?;
-                notes.extend(truth.notes.into_iter().chain(predicted.notes));
+                let known = BTreeSet::from_iter(target.classes());
+                let new_classes = truth.classes().iter().filter(|class| !known.contains(class));
+                let classes: Vec<_> = new_classes.cloned().collect();
+                notes.extend(
+                    (!classes.is_empty())
+                        .then_some(Note::NewClasses { column: truth.name, classes }),
+                );
+                notes.extend([other.notes(), &truth.notes, &predicted.notes].concat());
                 (truth.values, predicted.values)
             }
             Holdout::Folds(_) | Holdout::Share(_) => {
@@ -94,7 +107,7 @@ pub fn evaluate(
                     &mut scored,
                     predicted.notes.into_iter().filter(|note| !matches!(note, Note::Filled { .. })),
                 );
-                (target.values.select(test), predicted.values)
+                (target.values.select(&test), predicted.values)
             }
         };
         pairs.add(truth, guesses);
@@ -102,31 +115,32 @@ pub fn evaluate(
     }
     notes.extend(scored);
     let rows = pairs.labels.0.len() + pairs.numbers.0.len();
+    if pairs.numbers.0.len() == 1 {
+        return Err(table.error(Problem::OneValueToScore));
+    }
     let scores = pairs.score().map_err(|error| table.error(Problem::Search(error)))?;
     Ok(Evaluation { rows, choices, scores, notes })
 }
 
-/// Places among the rows that have a target.
-fn splits(target: &Target, options: &FitOptions, holdout: Holdout) -> Result<Vec<Split>, Problem> {
-    let (rows, seed) = (target.rows.len(), options.seed);
-    let FitOptions { k, metric, weights, scaling, .. } = options;
-    let is_scaled = scaling.is_some() || metric.is_some_and(|metric| metric.has_own_units());
+/// The folds, or else the one split, as places among the rows that have a target.
+fn splits(
+    target: &Target,
+    options: &FitOptions,
+    holdout: Holdout,
+) -> Result<(Option<Folds>, Option<Split>), Problem> {
+    let (rows, FitOptions { k, metric, weights, scaling, seed, .. }) = (target.rows.len(), options);
+    let has_scaling = scaling.is_some() || metric.is_some_and(|metric| metric.has_own_units());
+    let is_settled = k.is_some() && metric.is_some() && weights.is_some() && has_scaling;
     Ok(match (holdout, &target.values) {
-        (Holdout::LeaveOneOut, _)
-            if k.is_none() || metric.is_none() || weights.is_none() || !is_scaled =>
-        {
-            return Err(Problem::ChoiceInLeaveOneOut);
-        }
+        (Holdout::LeaveOneOut, _) if !is_settled => return Err(Problem::ChoiceInLeaveOneOut),
         (Holdout::LeaveOneOut | Holdout::Table(_), _) => {
-            vec![Split { train: (0..rows).collect(), test: (0..rows).collect() }]
+            (None, Some(Split { train: (0..rows).collect(), test: (0..rows).collect() }))
         }
-        (Holdout::Share(share), _) => vec![Split::new(rows, share, seed)?],
+        (Holdout::Share(share), _) => (None, Some(Split::new(rows, share, *seed)?)),
         (Holdout::Folds(count), TargetValues::Labels { labels, .. }) => {
-            Folds::stratified(labels, count, seed)?.splits().collect()
+            (Some(Folds::stratified(labels, count, *seed)?), None)
         }
-        (Holdout::Folds(count), TargetValues::Numbers(_)) => {
-            Folds::shuffled(rows, count, seed)?.splits().collect()
-        }
+        (Holdout::Folds(count), _) => (Some(Folds::shuffled(rows, count, *seed)?), None),
     })
 }
 
@@ -153,8 +167,7 @@ impl Pairs {
     }
 
     fn score(self) -> knn_metrics::Result<Scores> {
-        let (Self { labels: (mut truth, mut guesses), numbers }, is_text) =
-            (self, |label: &Label| matches!(label, Label::Text(_)));
+        let Self { labels: (mut truth, mut guesses), numbers } = self;
         if truth.is_empty() {
             let (truth, guesses) = &numbers;
             return Ok(Scores::Numbers {
@@ -164,6 +177,7 @@ impl Pairs {
             });
         }
         // One table's classes may all be integers where another's are not.
+        let is_text = |label: &Label| matches!(label, Label::Text(_));
         if truth.iter().chain(&guesses).any(is_text) {
             let integers = truth.iter_mut().chain(&mut guesses).filter(|label| !is_text(label));
             integers.for_each(|label| *label = label.to_string().into());

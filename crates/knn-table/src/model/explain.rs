@@ -54,10 +54,7 @@ impl TableModel {
     }
 
     fn reasons(&self, points: &Points<f64>) -> knn_metrics::Result<Vec<Reasons>> {
-        if points.is_empty() {
-            return Ok(Vec::new());
-        }
-        let (stored, scaler) = self.predictor.stored()?;
+        let scaler = self.predictor.scaler();
         let scaled = scaler.map_or(Ok(points.clone()), |scaler| scaler.transform(points))?;
         let unscaled = |point: &[f64]| match scaler {
             Some(scaler) => point
@@ -81,7 +78,7 @@ impl TableModel {
                     .predictor
                     .training_rows()
                     .map_or(row as usize, |rows| rows.partition_point(|&kept| kept < row));
-                let theirs = stored.get(place).unwrap_or(scaled);
+                let theirs = &self.predictor.point(place).unwrap_or_else(|| scaled.to_vec());
                 let differences = self.differences([theirs, scaled], [&unscaled(theirs), point]);
                 Influence { row, distance, weight, differences }
             };

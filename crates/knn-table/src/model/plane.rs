@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use knn_metrics::Points;
 
-use super::choose::labels_of;
-use super::{Fit, FitOptions, TableModel, Values};
-use crate::{EncodeOptions, Problem, Result, Table, Target, TargetValues};
+use super::targets::labels_of;
+use super::{Fit, FitOptions, MetricName, TableModel, Values};
+use crate::{EncodeOptions, Problem, Result, Table, Target};
 
 /// A model of two columns, whose points are `[x, y]` in the table's own units.
 #[non_exhaustive]
@@ -48,22 +48,27 @@ impl Plane {
         Ok(Self { fit, axes, points, target, swapped })
     }
 
-    /// The prediction at each of `points`, with the classes of [`Plane::target`].
-    pub fn predict(&self, points: &[[f64; 2]]) -> knn_metrics::Result<TargetValues> {
-        let points = oriented(points, self.swapped);
-        let (values, _) =
-            self.fit.model.predictor.predict(&Points::new(points.as_flattened(), 2)?, false)?;
-        Ok(match values {
-            Values::Numbers(values) => {
-                TargetValues::Numbers(values.into_iter().flatten().collect())
-            }
-            Values::Labels(labels) => {
-                let classes = self.target.classes().to_vec();
-                let places: BTreeMap<_, _> = labels_of(&classes).into_iter().zip(0..).collect();
-                let labels = labels.iter().flatten().map(|label| places[label]).collect();
-                TargetValues::Labels { classes, labels }
-            }
-        })
+    /// The class at each of `points`, as a place in [`Target::classes`]. A regressor gives none.
+    pub fn classes_at(&self, points: &[[f64; 2]]) -> knn_metrics::Result<Vec<usize>> {
+        let Values::Labels(labels) = self.predict(points)? else { return Ok(Vec::new()) };
+        let places: BTreeMap<_, _> =
+            labels_of(self.target.classes()).into_iter().zip(0..).collect();
+        Ok(labels.iter().flatten().map(|label| places[label]).collect())
+    }
+
+    /// The value at each of `points`. A classifier gives none.
+    pub fn values_at(&self, points: &[[f64; 2]]) -> knn_metrics::Result<Vec<f64>> {
+        let Values::Numbers(values) = self.predict(points)? else { return Ok(Vec::new()) };
+        Ok(values.into_iter().flatten().collect())
+    }
+
+    fn predict(&self, points: &[[f64; 2]]) -> knn_metrics::Result<Values> {
+        let mut points = oriented(points, self.swapped);
+        // A picture's margin may reach past a pole.
+        if self.fit.choices.metric == MetricName::Haversine {
+            points.iter_mut().for_each(|[latitude, _]| *latitude = latitude.clamp(-90.0, 90.0));
+        }
+        Ok(self.fit.model.predictor.predict(&Points::new(points.as_flattened(), 2)?, false)?.0)
     }
 
     /// The places in [`Plane::points`] of the neighbours of `query`, nearest first.

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use knn_file::internal::Writer;
 use knn_metrics::{Float, Points, Result};
 use knn_models::index::Search;
-use knn_models::{Classifier, Extent, Influence, Label, Regressor, Save, Scaler};
+use knn_models::{Classifier, Extent, Influence, Label, Regressor, Save, Scaler, Scaling, Weights};
 
 /// A prediction for each of some rows. Only a model with a radius can have none for a row.
 #[derive(Clone, Debug, PartialEq)]
@@ -16,8 +16,19 @@ pub enum Values {
     Numbers(Vec<Option<f64>>),
 }
 
+/// The options that a model was fitted with. It has either `k` or `radius`.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each is the option of that name")]
+pub struct Settings {
+    pub k: Option<usize>,
+    pub radius: Option<f64>,
+    pub weights: Weights,
+    pub scaling: Scaling,
+}
+
 /// One query's neighbours, whose targets are apart in [`Values`].
-pub(super) type Neighbors = (Vec<(u32, f64, f64)>, Values);
+pub(super) type Consulted = (Vec<(u32, f64, f64)>, Values);
 
 pub(super) trait Predictor: Send + Sync {
     /// With `probabilities`, also those of each class if it has classes.
@@ -26,20 +37,27 @@ pub(super) trait Predictor: Send + Sync {
     fn predict_others(&self) -> Result<Values>;
 
     /// Each neighbour's row, distance and weight, and their targets.
-    fn explain(&self, point: &Points<f64>) -> Result<Neighbors>;
+    fn explain(&self, point: &Points<f64>) -> Result<Consulted>;
 
-    fn classes(&self) -> &[Label];
+    fn classes(&self) -> &[Label] {
+        &[]
+    }
 
-    /// The points in its index, which are scaled, and how.
-    fn stored(&self) -> Result<(Points<'_, f64>, Option<&Scaler>)>;
+    fn class_weights(&self) -> &[f64] {
+        &[]
+    }
+
+    /// The point at a row of its index, which is scaled.
+    fn point(&self, row: usize) -> Option<Vec<f64>>;
+
+    fn scaler(&self) -> Option<&Scaler>;
 
     /// The training row of each of those, if they differ.
     fn training_rows(&self) -> Option<&[u32]>;
 
     fn feature_names(&self) -> Option<&[String]>;
 
-    /// Its options in words, by name.
-    fn options(&self) -> Vec<(&'static str, String)>;
+    fn settings(&self) -> Settings;
 
     fn tree_stats(&self) -> Result<Option<knn_models::index::TreeStats>>;
 
@@ -49,10 +67,12 @@ pub(super) trait Predictor: Send + Sync {
 /// The methods that both models have under the same names.
 macro_rules! shared_methods {
     () => {
-        fn stored(&self) -> Result<(Points<'_, f64>, Option<&Scaler>)> {
-            let points = self.index().points()?;
-            let values = points.values().iter().map(|value| value.to_f64()).collect();
-            Ok((Points::from_vec(values, points.dimension())?, self.scaler()))
+        fn point(&self, row: usize) -> Option<Vec<f64>> {
+            Some(self.index().point(row)?.into_iter().map(Float::to_f64).collect())
+        }
+
+        fn scaler(&self) -> Option<&Scaler> {
+            self.scaler()
         }
 
         fn training_rows(&self) -> Option<&[u32]> {
@@ -63,13 +83,13 @@ macro_rules! shared_methods {
             self.feature_names()
         }
 
-        fn options(&self) -> Vec<(&'static str, String)> {
-            let scaling = self.scaler().map(Scaler::scaling).unwrap_or_default();
-            vec![
-                self.extent().describe(),
-                ("weights", self.weights().to_string()),
-                ("scale", scaling.to_string()),
-            ]
+        fn settings(&self) -> Settings {
+            Settings {
+                k: self.extent().k(),
+                radius: self.extent().radius(),
+                weights: self.weights().clone(),
+                scaling: self.scaler().map(Scaler::scaling).unwrap_or_default(),
+            }
         }
 
         fn tree_stats(&self) -> Result<Option<knn_models::index::TreeStats>> {
@@ -102,12 +122,16 @@ where
         Ok(Values::Labels(optional(self.predict_others()?)))
     }
 
-    fn explain(&self, point: &Points<f64>) -> Result<Neighbors> {
+    fn explain(&self, point: &Points<f64>) -> Result<Consulted> {
         Ok(apart(self.explain(&rounded(point))?.neighbors, Values::Labels))
     }
 
     fn classes(&self) -> &[Label] {
         self.classes()
+    }
+
+    fn class_weights(&self) -> &[f64] {
+        self.class_weights()
     }
 }
 
@@ -126,12 +150,8 @@ where
         Ok(Values::Numbers(optional(self.predict_others()?)))
     }
 
-    fn explain(&self, point: &Points<f64>) -> Result<Neighbors> {
+    fn explain(&self, point: &Points<f64>) -> Result<Consulted> {
         Ok(apart(self.explain(&rounded(point))?.neighbors, Values::Numbers))
-    }
-
-    fn classes(&self) -> &[Label] {
-        &[]
     }
 }
 
@@ -147,7 +167,7 @@ fn optional<T>(answers: Vec<impl Into<Option<T>>>) -> Vec<Option<T>> {
     answers.into_iter().map(Into::into).collect()
 }
 
-fn apart<T>(neighbors: Vec<Influence<T>>, wrap: fn(Vec<Option<T>>) -> Values) -> Neighbors {
+fn apart<T>(neighbors: Vec<Influence<T>>, wrap: fn(Vec<Option<T>>) -> Values) -> Consulted {
     let parts = neighbors
         .into_iter()
         .map(|near| ((near.row, near.distance, near.weight), Some(near.target)));

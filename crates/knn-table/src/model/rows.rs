@@ -1,6 +1,7 @@
 //! Which rows of a table some points are, and what to call them.
 
 use knn_metrics::{Error as SearchError, Points};
+use knn_models::Scaler;
 
 use crate::{Column, Encoded, Encoder, Error, Note, Problem, Result, Table};
 
@@ -56,6 +57,15 @@ impl Rows<'_> {
             None => self.encoder.encode(self.table)?,
         };
         Ok((points, notes))
+    }
+
+    pub(super) fn encode_scaled(
+        &self,
+        scaler: Option<&Scaler>,
+    ) -> Result<(Points<'static, f64>, Vec<Note>)> {
+        let (points, notes) = self.encode()?;
+        let Some(scaler) = scaler else { return Ok((points, notes)) };
+        Ok((scaler.transform(points).map_err(|error| self.locate(error))?, notes))
     }
 
     /// `error` in the table's own terms.

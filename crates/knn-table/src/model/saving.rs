@@ -90,5 +90,6 @@ fn read_table(file: &mut Reader, feature_names: Option<&[String]>) -> Result<(En
         let text = String::from_utf8(file.array("table/ids")?.to_vec()).map_err(Error::damaged)?;
         names.ids = Some((text, ends.to_vec()));
     }
+    file.refuse_unread(|name| name.starts_with("table/"))?;
     Ok((encoder, names))
 }

@@ -6,7 +6,7 @@ use knn_models::index::TreeStats;
 use super::choose::Training;
 use super::predictor::Predictor;
 use super::rows::Rows;
-use super::{Fit, FitOptions, RowNames, Values};
+use super::{Fit, FitOptions, RowNames, Settings, Values};
 use crate::{Encoder, Note, Result, Table, Target};
 
 /// A classifier or a regressor, with all that it learned about its training table's columns.
@@ -67,9 +67,14 @@ impl TableModel {
         self.predictor.classes()
     }
 
-    /// Its k or radius, weights and scaling, each by name.
-    pub fn options(&self) -> Vec<(&'static str, String)> {
-        self.predictor.options()
+    /// The factor on the votes of each class.
+    pub fn class_weights(&self) -> &[f64] {
+        self.predictor.class_weights()
+    }
+
+    /// The options that it was fitted with.
+    pub fn settings(&self) -> Settings {
+        self.predictor.settings()
     }
 
     /// The shape of its tree, unless it searches by brute force.
@@ -82,7 +87,8 @@ impl TableModel {
         self.predict_rows(table, None, probabilities)
     }
 
-    pub(super) fn predict_rows(
+    /// Predicts just the `rows` of `table`, or all.
+    pub fn predict_rows(
         &self,
         table: &Table,
         rows: Option<&[usize]>,

@@ -231,3 +231,16 @@ fn a_damaged_encoder_is_refused(#[case] from: &str, #[case] to: &str) {
         serde_json::from_str::<Encoder>(&saved).unwrap_err().to_string().contains("fill outside")
     );
 }
+
+#[test]
+fn the_variants_that_saved_encoders_hold_keep_their_numbers() {
+    use knn_table::Reason::*;
+    use knn_table::Separator::{Bar, Comma, Semicolon, Spaces, Tab, Tabs};
+    let reasons = [Target, Id, Ignored, Empty, RowNumbers, Identifiers, FreeText, NotNumbers];
+    assert_eq!(reasons.map(|reason| reason as u8), [0, 1, 2, 3, 4, 5, 6, 7]);
+    assert_eq!(
+        [Comma, Semicolon, Bar, Tab, Tabs, Spaces].map(|mark| mark as u8),
+        [0, 1, 2, 3, 4, 5]
+    );
+    assert_eq!((knn_table::Decimal::Comma as u8, knn_table::DateOrder::MonthFirst as u8), (1, 1));
+}

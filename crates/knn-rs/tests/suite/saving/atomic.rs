@@ -75,8 +75,8 @@ fn a_mapped_index_goes_on_with_the_old_contents() {
 fn saving_follows_a_link_and_replaces_only_files() {
     let folder = tempfile::tempdir().unwrap();
     let [real, link] = ["real.knn", "link.knn"].map(|name| folder.path().join(name));
-    index(3).save(&real).unwrap();
     std::os::unix::fs::symlink(Path::new("real.knn"), &link).unwrap();
+    index(3).save(&link).unwrap();
     index(4).save(&link).unwrap();
     assert!(link.is_symlink() && Index::<f64>::load(&real).unwrap().len() == 4);
     assert!(refusal(index(3).save(folder.path())).ends_with("is not a regular file"));

@@ -176,7 +176,7 @@ fn exercise(file: SavedFile, queries: &Points<f32>) -> knn::Result<()> {
         _ = index.find(queries.get(0).unwrap(), request);
         _ = index.count_batch(queries, request);
     }
-    _ = (index.points(), index.tree_stats(), index.to_bytes());
+    _ = (index.points(), index.point(3), index.tree_stats(), index.to_bytes());
     if index.len() < 500 {
         _ = (Dbscan::new(0.2).cluster_index(index), index.find_others(Request::nearest(2)));
     }

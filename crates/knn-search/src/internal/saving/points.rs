@@ -1,11 +1,11 @@
 //! The points in a file. They are stored once, as the engine that wrote them had them.
 
 use knn_file::internal::{Reader, Section, Writer};
-use knn_metrics::internal::Space;
+use knn_metrics::internal::{Space, check_finite};
 use knn_metrics::{Error, FileFault, Float, Points, Result};
 use rayon::prelude::*;
 
-use crate::internal::blocks::in_row_order;
+use crate::internal::blocks::{in_row_order, read_point};
 use crate::internal::store::check_rows;
 use crate::internal::{Array, Blocks, Store, TASK_VALUES};
 
@@ -26,16 +26,20 @@ pub(super) fn write<'a, F: Float>(store: &'a Store<F>, file: &mut Writer<'a>) ->
     file.array("points", values);
     file.array("rows", &store.rows);
     if space.geometry().is_none() {
-        file.record("own metric probes", probe(space, values, store.len())?);
+        file.record("own metric probes", probe(space, values, store.len(), 1)?);
     }
     Ok(())
 }
 
-/// The distances between evenly spaced `points`, which lie one after another.
-fn probe<F: Float>(space: &Space<F>, points: &[F], len: usize) -> Result<Vec<f64>> {
-    let point = |i| &points[i * (len - 1) / PROBES * space.columns()..][..space.columns()];
+/// The distances between evenly spaced slots of `len` points, which lie in blocks of `width`.
+fn probe<F: Float>(space: &Space<F>, points: &[F], len: usize, width: usize) -> Result<Vec<f64>> {
+    let point = |i: usize| {
+        let mut point = vec![F::ZERO; space.columns()];
+        read_point(points, width, i * (len - 1) / PROBES, &mut point);
+        point
+    };
     (0..PROBES)
-        .map(|i| Ok(space.opaque_sum(point(i), point(i + 1), F::INFINITY)?.to_f64()))
+        .map(|i| Ok(space.opaque_sum(&point(i), &point(i + 1), F::INFINITY)?.to_f64()))
         .collect()
 }
 
@@ -66,10 +70,12 @@ impl<F: Float> Lasting<F> {
     }
 
     fn check_own_metric(&self, saved: &[f64]) -> Result<()> {
+        Error::check_length("probes of its metric", PROBES, saved.len())?;
         // Another processor's `sin` or `exp` may round otherwise. The ball tree allows as much.
         let tolerance = F::EPSILON.sqrt().to_f64();
         let agree = |(a, b): (&f64, &f64)| (a - b).abs() <= tolerance * a.max(*b);
-        let same = probe(&self.space, &self.values, self.len)?.iter().zip(saved).all(agree);
+        let same =
+            probe(&self.space, &self.values, self.len, self.width)?.iter().zip(saved).all(agree);
         if same { Ok(()) } else { Err(FileFault::WrongFunction { what: "metric" }.into()) }
     }
 
@@ -97,7 +103,15 @@ impl<F: Float> Lasting<F> {
         Error::check_length("row numbers", len, rows.len() + outside.len())?;
         let blocks = Blocks::from_values(&space, rows.len(), Array::new(values))?;
         let verified = file.is_verified();
-        let store = Store { space, blocks, rows: Array::new(rows), outside, originals, verified };
+        let store = Store {
+            space,
+            blocks,
+            rows: Array::new(rows),
+            outside,
+            originals,
+            verified,
+            slots: Box::default(),
+        };
         if verified {
             verify(&store)?;
         }
@@ -116,6 +130,7 @@ fn verify<F: Float>(store: &Store<F>) -> Result<()> {
         rayon::join(rows, || values.par_chunks(4 * TASK_VALUES).all(in_range))
     };
     Error::check_sound(in_range, "a point is not finite, or is too large to measure")?;
+    check_finite(store.originals.as_deref().unwrap_or_default(), store.space().columns(), 0)?;
     Error::check_sound(store.outside.is_sorted(), "its all-zero rows are out of order")?;
     rows
 }

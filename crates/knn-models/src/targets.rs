@@ -1,0 +1,32 @@
+//! Targets as the models and the scores take them.
+
+use std::collections::BTreeSet;
+
+use knn_metrics::{Error, Result};
+
+/// The distinct `labels` in order, and the position of each label among them.
+pub(crate) fn encode<'a, L: Ord + Clone + 'a>(
+    labels: impl Iterator<Item = &'a L> + Clone,
+) -> (Vec<L>, Vec<u32>) {
+    // Inserting one by one is quick for few classes, where collecting would sort every label.
+    let mut distinct = BTreeSet::new();
+    distinct.extend(labels.clone());
+    let classes: Vec<L> = distinct.into_iter().cloned().collect();
+    let codes = labels.map(|label| classes.partition_point(|class| class < label) as u32).collect();
+    (classes, codes)
+}
+
+/// The length that all `outputs` have.
+pub(crate) fn common_length<T>(outputs: &[impl AsRef<[T]>]) -> Result<usize> {
+    let mut lengths = outputs.iter().map(|targets| targets.as_ref().len());
+    let first = lengths.next().ok_or(Error::parameter("the number of outputs", 0, "at least 1"))?;
+    lengths.try_for_each(|len| Error::check_length("targets in each output", first, len))?;
+    Ok(first)
+}
+
+pub(crate) fn check_targets(targets: &[f64]) -> Result<()> {
+    match targets.iter().position(|target| !target.is_finite()) {
+        Some(row) => Err(Error::TargetNotFinite { row, value: targets[row] }),
+        None => Ok(()),
+    }
+}
