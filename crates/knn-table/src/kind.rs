@@ -2,9 +2,10 @@
 
 use std::hash::Hash;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use crate::cells::{Cell, Cells};
+use crate::limits;
 use crate::spelling::Shape;
 
 /// Up to this many different whole numbers can be codes, such as grades or counts of doors.
@@ -27,10 +28,16 @@ impl Kind {
         if !cells.has_words() {
             return Self::Numbers;
         }
-        let shape = |cell: Cell<'_>| match cell {
+        // Categories repeat, and looking one up is ten times faster than judging it again.
+        let mut known = HashMap::default();
+        let shape = |cell| match cell {
             Cell::Empty => Shape::Gap,
             Cell::Number(_) => Shape::Number,
-            Cell::Word(word) => Shape::of(word.strip_suffix(unit).unwrap_or(word)),
+            Cell::Word(word) => known.get(word).copied().unwrap_or_else(|| {
+                let shape = Shape::of(word.strip_suffix(unit).unwrap_or(word));
+                known.extend((known.len() < limits::CATEGORIES).then_some((word, shape)));
+                shape
+            }),
         };
         let shapes: Vec<Shape> = cells.iter().map(shape).collect();
         let count = |wanted| shapes.iter().filter(|&&shape| shape == wanted).count();

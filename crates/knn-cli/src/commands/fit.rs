@@ -30,7 +30,7 @@ impl Fit {
     pub(super) fn run(self, json: bool) -> Result<()> {
         input::check_output(&self.output, &self.data)?;
         let (table, options) = (self.model.columns.read(&self.data)?, self.model.options());
-        let fit = progress::during("fitting", || TableModel::fit(&table, &options))?;
+        let fit = progress::during("fitting", || TableModel::fit(table, &options))?;
         messages::notes(&fit.notes);
         progress::during("saving", || fit.model.save(&self.output))?;
         let mut report = Report::of_fit(&fit);

@@ -67,6 +67,9 @@ impl fmt::Display for Choices {
 
 /// The training rows of a table, ready to fit.
 pub(super) struct Training {
+    /// Without its cells: it is only to say where an error is.
+    table: Table,
+    names: RowNames,
     encoder: Encoder,
     points: Points<'static, f64>,
     values: TargetValues,
@@ -98,21 +101,32 @@ impl Training {
         }
         let (points, _) = Rows { table, encoder: &encoder, rows: Some(&rows) }.encode()?;
         let notes = [table.notes(), &encoder.summary(), &target.notes].concat();
-        Ok(Self { encoder, points, values: target.values.select(places), rows, notes })
+        let names = RowNames::new(encoder.id_column(table)?, &rows);
+        let table = Table {
+            columns: Vec::new(),
+            lines: table.lines.clone(),
+            file: table.file.clone(),
+            notes: Vec::new(),
+            options: table.options.clone(),
+            ..*table
+        };
+        Ok(Self {
+            table,
+            names,
+            encoder,
+            points,
+            values: target.values.select(places),
+            rows,
+            notes,
+        })
     }
 
     /// `queries` is the number of rows that the model is expected to predict.
-    pub(super) fn fit(
-        mut self,
-        table: &Table,
-        options: &FitOptions,
-        queries: usize,
-    ) -> Result<Fit> {
+    pub(super) fn fit(mut self, options: &FitOptions, queries: usize) -> Result<Fit> {
         let fitted = self.choose(options, queries);
-        let Self { encoder, values, rows, notes, .. } = self;
-        let located = Rows { table, encoder: &encoder, rows: Some(&rows) };
+        let Self { table, names, encoder, values, rows, notes, .. } = self;
+        let located = Rows { table: &table, encoder: &encoder, rows: Some(&rows) };
         let (predictor, metric, found) = fitted.map_err(|error| located.locate(error))?;
-        let names = RowNames::new(encoder.id_column(table)?, &rows);
         let Trial { k, weights, scaling, score, .. } = found.best;
         Ok(Fit {
             model: TableModel { encoder, names, predictor },

@@ -72,7 +72,7 @@ pub fn evaluate(
     {
         progress(done, folds.as_ref().map_or(1, |folds| folds.splits().len()));
         let queries = if let Holdout::Table(other) = holdout { other.len() } else { test.len() };
-        let fit = Training::new(table, &target, &train, options)?.fit(table, options, queries)?;
+        let fit = Training::new(table, &target, &train, options)?.fit(options, queries)?;
         if done == 0 {
             notes = fit.notes;
         }

@@ -1,5 +1,7 @@
 //! A model that takes the rows of a table.
 
+use std::borrow::Borrow;
+
 use knn_models::Label;
 use knn_models::index::TreeStats;
 
@@ -44,12 +46,15 @@ pub struct Predicted {
 }
 
 impl TableModel {
-    /// Fits a model to the rows of `table` that have a target.
-    pub fn fit(table: &Table, options: &FitOptions) -> Result<Fit> {
-        let target = Target::new(table, options.columns.target.as_deref(), options.task)?;
-        let all = Vec::from_iter(0..target.rows.len());
+    /// Fits a model to the rows of `table` that have a target. A table that is given up, and not
+    /// lent, is freed before the index is built.
+    pub fn fit(table: impl Borrow<Table>, options: &FitOptions) -> Result<Fit> {
+        let target = Target::new(table.borrow(), options.columns.target.as_deref(), options.task)?;
+        let rows = target.rows.len();
+        let training = Training::new(table.borrow(), &target, &Vec::from_iter(0..rows), options)?;
+        drop((table, target));
         // A model that is kept comes to predict at least as many rows as it has.
-        Training::new(table, &target, &all, options)?.fit(table, options, all.len())
+        training.fit(options, rows)
     }
 
     /// How it reads and encodes rows.
