@@ -55,7 +55,11 @@ def peers(points: Any, labels: Any, radius: float) -> list[tuple[str, str, Calla
     return [
         ("choose", "GridSearchCV", lambda: grid.fit(points, labels).best_score_),
         ("cluster", "DBSCAN", lambda: dbscan.fit(points).labels_.max() + 1),
-        ("within", "NearestNeighbors", lambda: total(search.fit(points).radius_neighbors(points)[1])),
+        (
+            "within",
+            "NearestNeighbors",
+            lambda: total(search.fit(points).radius_neighbors(points)[1]),
+        ),
         ("within", "cKDTree", lambda: total(ball(return_sorted=False))),
         ("count", "cKDTree", lambda: ball(return_length=True).sum()),
     ]
@@ -65,13 +69,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("points", help="a .npy file with a row for each point")
     parser.add_argument("radius", type=float)
-    parser.add_argument("--labels", help="a .npy file; by default, 8 noisy bands of the first column")
+    parser.add_argument(
+        "--labels", help="a .npy file; by default, 8 noisy bands of the first column"
+    )
     arguments = parser.parse_args()
     points = np.ascontiguousarray(np.load(arguments.points), np.float64)
     if arguments.labels:
         labels = np.unique(np.load(arguments.labels), return_inverse=True)[1]
     else:
-        noisy = points[:, 0] / points[:, 0].std() * 8 + np.random.default_rng(0).normal(size=len(points))
+        noisy = points[:, 0] / points[:, 0].std() * 8 + np.random.default_rng(0).normal(
+            size=len(points)
+        )
         labels = (noisy // 3).astype(np.int64) % 8
 
     times = ours(points, labels, arguments.radius)

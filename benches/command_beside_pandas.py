@@ -38,7 +38,9 @@ def write_tables() -> None:
     hidden = random.normal(size=(5, 4))[classes] + random.normal(size=(2 * ROWS, 4))
     values = hidden @ random.normal(size=(4, COLUMNS)) + random.normal(0, 0.2, (2 * ROWS, COLUMNS))
     table = pd.DataFrame((values * 2.0 ** np.arange(COLUMNS)).round(4)).add_prefix("x")
-    table[:ROWS].assign(kind=np.array(list("abcde"))[classes[:ROWS]]).to_csv("train.csv", index=False)
+    table[:ROWS].assign(kind=np.array(list("abcde"))[classes[:ROWS]]).to_csv(
+        "train.csv", index=False
+    )
     table[ROWS:].to_csv("new.csv", index=False)
     Path("one.csv").write_text("5.1,3.5,1.4,0.2\n")
 

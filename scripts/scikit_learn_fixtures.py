@@ -100,6 +100,10 @@ fixtures = {
     "scores": scores(),
     "shuffled": folds(model_selection.KFold),
     "stratified": folds(model_selection.StratifiedKFold),
-    "dbscan": [clusters(0.9, 4, "euclidean"), clusters(1.1, 3, "manhattan"), clusters(4e-4, 5, "cosine")],
+    "dbscan": [
+        clusters(0.9, 4, "euclidean"),
+        clusters(1.1, 3, "manhattan"),
+        clusters(4e-4, 5, "cosine"),
+    ],
 }
 print(json.dumps(fixtures, default=np.ndarray.tolist, separators=(",", ":")))

@@ -1,5 +1,6 @@
 //! A fitted index or model of either float type.
 
+use knn_index::Search;
 use knn_index::metrics::Float;
 use knn_models::{AnyLoaded, Loaded, Scaler, Weights};
 use pyo3::prelude::*;
@@ -51,9 +52,10 @@ impl Model {
         }
     }
 
-    /// The threads for so many `queries`. One query needs no pool, whose waking would outlast it.
+    /// The threads for so many `queries`. A pool takes longer to wake than most lone queries take.
     pub(crate) fn jobs(&self, wanted: Jobs, queries: usize) -> Jobs {
-        match (self.calls_python, queries) {
+        let most_slices = either_float!(self, loaded => loaded.index().engine().most_slices());
+        match (self.calls_python, queries * most_slices) {
             (true, _) => Jobs::ONE,
             (false, 1) => Jobs::ALL,
             (false, _) => wanted,

@@ -6,8 +6,11 @@
 use knn_metrics::{Error, Float, Result};
 
 use crate::batch::USUAL_WITHIN;
-use crate::internal::{Allowed, Engine, Receiver, Store};
+use crate::internal::{Allowed, Engine, PartSizes, Receiver, Store};
 use crate::{Neighbor, Request};
+
+/// A thread with fewer queries than this waits for memory, so it is better to divide the points.
+const FEW_QUERIES: usize = 6;
 
 /// A request that has been checked against an index.
 pub(crate) struct Plan<'a, F> {
@@ -15,6 +18,8 @@ pub(crate) struct Plan<'a, F> {
     /// The most neighbours to find, with one over for a row that is to be left out.
     pub(crate) engine_k: usize,
     pub(crate) allowed: Option<Allowed<'a>>,
+    /// The threads that share each query. If there are several, the batch is one part.
+    pub(crate) slices: usize,
     /// Whether the engine's answers need no change.
     is_plain: bool,
 }
@@ -33,15 +38,33 @@ impl<'a, F: Float> Plan<'a, F> {
             request,
             engine_k: k + usize::from(request.left_out.is_some()),
             allowed: request.filter.map(|filter| Allowed::new(filter, store, offered)),
+            slices: 1,
             is_plain: request.radii.is_none()
                 && request.left_out.is_none()
                 && store.outside_rows().is_empty(),
         })
     }
 
-    /// About how many neighbours a query has.
-    pub(crate) fn usual_k(&self) -> usize {
-        if self.request.radii.is_some() { self.engine_k.min(USUAL_WITHIN) } else { self.engine_k }
+    /// Like [`Plan::new`], for a search that may use every thread.
+    pub(crate) fn for_batch(
+        engine: &dyn Engine<F>,
+        request: Request<'a, F>,
+        queries: usize,
+    ) -> Result<Self> {
+        let slices = match engine.most_slices() {
+            most if most > 1 => most.min(rayon::current_num_threads()),
+            _ => 1,
+        };
+        let slices = if queries < slices * FEW_QUERIES { slices } else { 1 };
+        Ok(Self { slices, ..Self::new(engine, request, queries)? })
+    }
+
+    pub(crate) fn part_sizes(&self, engine: &dyn Engine<F>) -> PartSizes {
+        match (self.slices, self.request.radii) {
+            (1, None) => engine.part_sizes(self.engine_k),
+            (1, Some(_)) => engine.part_sizes(self.engine_k.min(USUAL_WITHIN)),
+            _ => PartSizes { fewest: usize::MAX, most: usize::MAX },
+        }
     }
 }
 

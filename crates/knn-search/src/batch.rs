@@ -32,15 +32,15 @@ impl<'a, T> Batch<&'a mut [T]> {
 }
 
 impl<O: Send> Batch<O> {
-    /// Calls `answer` with each part's queries and output. Each query has about `k` neighbours.
+    /// Calls `answer` with each part's queries and output.
     pub(crate) fn run<F: Float>(
         self,
         engine: &dyn Engine<F>,
-        k: usize,
+        sizes: PartSizes,
         answer: impl Fn(&mut Workspace<F>, Range<usize>, O) -> Result<()> + Sync,
     ) -> Result<()> {
         let query_bytes = engine.store().space().columns() * size_of::<F>();
-        let (threads, part_len) = divide(self.queries, engine.part_sizes(k), query_bytes);
+        let (threads, part_len) = divide(self.queries, sizes, query_bytes);
         let Self { queries, output, split_at } = self;
         let queue = Mutex::new(Queue { rest: 0..queries, output: Some(output), error: None });
         let work = |check: fn() -> Result<()>| {

@@ -29,7 +29,7 @@ pub(crate) fn count<F: Float>(
         let rows = hits.slots().map(|slot| store.row(slot));
         rows.filter(|&row| Some(row) != request.left_out(query) && allows(row)).count()
     };
-    Batch::over(counts).run(engine, USUAL_WITHIN, |workspace, part, counts| {
+    Batch::over(counts).run(engine, engine.part_sizes(USUAL_WITHIN), |workspace, part, counts| {
         let cells = Cell::from_mut(counts).as_slice_of_cells();
         let add = |i: usize, hits| cells[i].update(|count| count + wanted(part.start + i, hits));
         let queries = &queries[part.start * columns..part.end * columns];
@@ -56,5 +56,5 @@ pub fn cover_stored<F: Float, T: Send>(
         let visit = |i: usize, hits| update(&mut states.borrow_mut()[i], hits);
         workspace.cover(engine, &Request::within(radius), (&queries, 0), &visit)
     };
-    Batch::over(states).run(engine, USUAL_WITHIN, answer)
+    Batch::over(states).run(engine, engine.part_sizes(USUAL_WITHIN), answer)
 }

@@ -18,7 +18,7 @@ pub(crate) fn into_sink<F: Float, S: Sink<F>>(
 ) -> Result<()> {
     Error::check_length("rows in the sink", queries.len(), sink.queries())?;
     let batch = Batch { queries: queries.len(), output: sink, split_at: S::split_at };
-    batch.run(engine, plan.usual_k(), |workspace, part, sink| {
+    batch.run(engine, plan.part_sizes(engine), |workspace, part, sink| {
         workspace.answer(engine, plan, rows_of(queries, part), &mut ToSink(sink))
     })
 }
@@ -35,7 +35,7 @@ pub(crate) fn gather<F: Float>(
         return Ok(Neighbors { pieces: vec![found], lengths: Lengths::Even(k) });
     }
     let (mut spans, all_pieces) = (zeroed_vec(queries.len(), 1)?, Mutex::new(Vec::new()));
-    Batch::over(&mut spans).run(engine, plan.usual_k(), |workspace, part, spans| {
+    Batch::over(&mut spans).run(engine, plan.part_sizes(engine), |workspace, part, spans| {
         let mut kept = Kept { spans, pieces: vec![Vec::new()], error: None };
         workspace.answer(engine, plan, rows_of(queries, part), &mut kept)?;
         let mut all_pieces = lock(&all_pieces);

@@ -17,7 +17,8 @@ use crate::{Neighbor, Neighbors, Request, Sink};
 ///
 /// Neighbours come nearest first, and lowest row first among equal distances. Every index gives
 /// the same bits, singly or in a batch. Batches run on the current rayon pool, which by default
-/// has a thread for each core.
+/// has a thread for each core. A single query stays on the calling thread, but a batch of one can
+/// divide a large brute-force search between them all.
 ///
 /// `nearest` and `within` serve the usual needs. `find` and `count` take a [`Request`], which adds
 /// caps, filters, and a radius for each query.
@@ -138,7 +139,7 @@ pub trait Search<F: Float>: Send + Sync {
         Self: Sized,
     {
         let queries = checked(self, queries)?;
-        gather(self.engine(), &queries, &Plan::new(self.engine(), request, queries.len())?)
+        gather(self.engine(), &queries, &Plan::for_batch(self.engine(), request, queries.len())?)
     }
 
     /// Like [`find_batch`](Search::find_batch), but hands each answer to `sink` and keeps none.
@@ -152,14 +153,23 @@ pub trait Search<F: Float>: Send + Sync {
         Self: Sized,
     {
         let queries = checked(self, queries)?;
-        into_sink(self.engine(), &queries, &Plan::new(self.engine(), request, queries.len())?, sink)
+        into_sink(
+            self.engine(),
+            &queries,
+            &Plan::for_batch(self.engine(), request, queries.len())?,
+            sink,
+        )
     }
 
     /// The neighbours of each stored point, in row order, with the point itself left out. Its
     /// duplicates stay in. [`Neighbors::to_graph`] makes this a k-neighbour or radius graph.
     fn find_others(&self, request: Request<F>) -> Result<Neighbors<F>> {
         let request = Request { left_out: Some(LeftOut::Own), ..request };
-        gather(self.engine(), &self.points()?, &Plan::new(self.engine(), request, self.len())?)
+        gather(
+            self.engine(),
+            &self.points()?,
+            &Plan::for_batch(self.engine(), request, self.len())?,
+        )
     }
 
     /// How many points [`find`](Search::find) would give. It keeps none, and a tree counts a whole

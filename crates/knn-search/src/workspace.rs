@@ -46,6 +46,7 @@ impl<F: Float> Workspace<F> {
             k: plan.engine_k.min(store.len()),
             reaches: &part.reaches,
             allowed: plan.allowed.as_ref(),
+            slices: plan.slices,
         };
         match part.points(store.space(), queries) {
             [] => {}

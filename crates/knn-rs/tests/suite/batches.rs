@@ -26,6 +26,31 @@ fn each_answer_lands_in_its_querys_row() {
 }
 
 #[test]
+fn threads_that_share_a_few_queries_find_what_one_thread_does() {
+    // Few distinct values, so that ties fall across the slices.
+    let all = Shape::Uniform.generate::<f32>(400_003, 32, 0).unwrap();
+    let values: Vec<_> = all.values().iter().map(|value| (value * 2.0).floor()).collect();
+    let (points, queries) = hold_out(&Points::new(&values, 32).unwrap(), 3);
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
+    let last_slice = |row: u32| row > 399_000;
+    for name in [MetricName::Euclidean, MetricName::Chebyshev] {
+        let index = BruteForce::new(&points, name.fitted_to(&points)).unwrap();
+        assert_eq!(index.engine().most_slices(), 3);
+        for request in [
+            Request::nearest(1),
+            Request::nearest(200_000),
+            Request::within(2.5),
+            Request::nearest(9).filter(&last_slice),
+        ] {
+            let shared = pool.install(|| index.find_batch(&queries, request)).unwrap();
+            for (i, query) in queries.rows().enumerate() {
+                assert!(shared[i] == index.find(query, request).unwrap());
+            }
+        }
+    }
+}
+
+#[test]
 fn an_empty_batch_has_no_answers() {
     for index in indexes(&[[1.0, 2.0]], Cosine).into_iter().chain(indexes(&[[1.0, 2.0]], Euclidean))
     {

@@ -7,7 +7,7 @@ use super::nearest::Nearest;
 use super::{Allowed, Store, Visit, scan, tree};
 use crate::Neighbor;
 
-/// A way to search a [`Store`]. It sees only valid, embedded queries, on one thread.
+/// A way to search a [`Store`]. It sees only valid, embedded queries.
 pub trait Engine<F: Float>: Send + Sync {
     fn store(&self) -> &Store<F>;
 
@@ -15,12 +15,17 @@ pub trait Engine<F: Float>: Send + Sync {
 
     fn part_sizes(&self, k: usize) -> PartSizes;
 
+    /// The most threads that gain from sharing a query, each taking a slice of the points.
+    fn most_slices(&self) -> usize {
+        1
+    }
+
     /// About how many points one query offers to a filter.
     fn points_offered(&self) -> usize;
 
     /// Leaves the `k` stored points nearest to `point` in `scratch.found`.
     fn nearest_one(&self, point: &[F], k: usize, scratch: &mut Scratch<F>) -> Result<()> {
-        self.nearest(point, Goal { k, reaches: &[], allowed: None }, scratch, &mut LeaveInPlace)
+        self.nearest(point, Goal::nearest(k), scratch, &mut LeaveInPlace)
     }
 
     /// Gives `receiver` the nearest stored points of each query, in any order of queries.
@@ -50,9 +55,15 @@ pub struct Goal<'a, F> {
     /// One for each query, or none at all. Points a rounding beyond a reach may be found too.
     pub reaches: &'a [Reach<F>],
     pub allowed: Option<&'a Allowed<'a>>,
+    /// The threads to use, from 1 to [`Engine::most_slices`].
+    pub slices: usize,
 }
 
 impl<F: Float> Goal<'_, F> {
+    pub(crate) fn nearest(k: usize) -> Self {
+        Self { k, reaches: &[], allowed: None, slices: 1 }
+    }
+
     /// The limit that a query starts from.
     #[inline(always)]
     pub(crate) fn limit(&self, query: usize) -> F {

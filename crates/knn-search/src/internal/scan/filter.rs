@@ -1,5 +1,7 @@
 //! Runs a part's queries past every code, and measures the points that are not ruled out.
 
+use std::ops::Range;
+
 use fearless_simd::Simd;
 use knn_metrics::internal::{LANES, set_bits};
 use knn_metrics::{Float, vectorized};
@@ -35,14 +37,15 @@ pub(super) struct Pass<'a, F: Float> {
     pub(super) k: Option<usize>,
 }
 
-/// Offers each of `collectors` every point that it could want, in row order.
+/// Offers each of `collectors` every point at `slots` that it could want, in row order.
 pub(super) fn filter<F: Float>(
     pass: Pass<F>,
+    slots: Range<usize>,
     collectors: &mut [impl Collector<F>],
     scratch: &mut FilterScratch,
 ) {
     with_coding!(pass.store.space(), C => {
-        vectorized!(simd => run::<C, _, F>(simd, pass, collectors, scratch))
+        vectorized!(simd => run::<C, _, F>(simd, pass, slots, collectors, scratch))
     });
 }
 
@@ -50,6 +53,7 @@ pub(super) fn filter<F: Float>(
 fn run<C: Coding, S: Simd, F: Float>(
     simd: S,
     Pass { store, codes, queries, allowed, k }: Pass<F>,
+    slots: Range<usize>,
     collectors: &mut [impl Collector<F>],
     scratch: &mut FilterScratch,
 ) {
@@ -76,9 +80,9 @@ fn run<C: Coding, S: Simd, F: Float>(
     }
 
     let (query_codes, stride) = (bytemuck::cast_slice(query_codes), padded / size_of::<C::Word>());
-    for first_slot in (0..store.len()).step_by(PANEL) {
+    for first_slot in slots.clone().step_by(PANEL) {
         let first_block = first_slot / LANES;
-        let present = u64::MAX >> PANEL.saturating_sub(store.len() - first_slot);
+        let present = u64::MAX >> PANEL.saturating_sub(slots.end - first_slot);
         let roundings = codes.roundings(first_block);
         for first in (0..count).step_by(GROUP) {
             let group = first..count.min(first + GROUP);

@@ -10,6 +10,9 @@ mod panel;
 mod saving;
 mod scaling;
 mod sieve;
+mod slices;
+
+use std::ops::Range;
 
 use knn_metrics::internal::{Kernel, LANES, NARROW, Reach, Space};
 use knn_metrics::{Float, Result, vectorized};
@@ -73,9 +76,36 @@ impl<F: Float> Scan<F> {
             && len / points_per_neighbor >= k + 16
     }
 
-    /// Offers each of `collectors` every point that it could want, in row order.
+    /// Gives `receiver` the nearest of the points at `slots`, which start at a whole run.
+    fn nearest_among(
+        &self,
+        slots: Range<usize>,
+        queries: &[F],
+        goal: Goal<F>,
+        scratch: &mut Scratch<F>,
+        receiver: &mut dyn Receiver<F>,
+    ) -> Result<()> {
+        let Scratch { collectors, found, filter, .. } = scratch;
+        let dimension = self.store.space().dimension();
+        let at_once = (MOST_CANDIDATES / goal.k).max(panel::TILE_QUERIES);
+        for (pass, queries) in queries.chunks(at_once.saturating_mul(dimension)).enumerate() {
+            let collectors = grown_to(collectors, queries.len() / dimension);
+            for (query, nearest) in (pass * at_once..).zip(&mut *collectors) {
+                nearest.reset(goal.k, goal.limit(query), Arrival::RowOrder);
+            }
+            self.offer(slots.clone(), queries, goal, collectors, filter)?;
+            vectorized!(simd => for (query, nearest) in (pass * at_once..).zip(collectors) {
+                nearest.finish(simd, &self.store, found);
+                receiver.receive(query, found);
+            });
+        }
+        Ok(())
+    }
+
+    /// Offers each of `collectors` every point at `slots` that it could want, in row order.
     fn offer(
         &self,
+        slots: Range<usize>,
         queries: &[F],
         goal: Goal<F>,
         collectors: &mut [impl Collector<F>],
@@ -85,16 +115,16 @@ impl<F: Float> Scan<F> {
         let k = Some(goal.k).filter(|&k| Self::filters(space, store.len(), k));
         if let Some(codes) = self.codes.as_ref().filter(|_| k.is_some() || !goal.reaches.is_empty())
         {
-            filter::filter(Pass { store, codes, queries, allowed, k }, collectors, scratch);
+            filter::filter(Pass { store, codes, queries, allowed, k }, slots, collectors, scratch);
             return Ok(());
         }
         let tile = TILE_BYTES.div_ceil(RUN_SLOTS * space.dimension() * size_of::<F>()) * RUN_SLOTS;
         let mut failure = Failure::default();
         vectorized!(simd => {
-            for start in (0..store.len()).step_by(tile) {
+            for start in slots.clone().step_by(tile) {
                 let points = queries.chunks_exact(space.dimension());
                 for (point, collector) in points.zip(&mut *collectors) {
-                    let slots = start..store.len().min(start + tile);
+                    let slots = start..slots.end.min(start + tile);
                     let query = Query { allowed, ..Query::new(space, point, &failure) };
                     collector.scan(simd, store, query, slots);
                 }
@@ -125,6 +155,10 @@ impl<F: Float> Engine<F> for Scan<F> {
         }
     }
 
+    fn most_slices(&self) -> usize {
+        (self.store.len() * self.store.space().dimension() / slices::FEWEST_VALUES).max(1)
+    }
+
     fn points_offered(&self) -> usize {
         // The byte filter passes some hundreds, or thousands where few are allowed.
         if self.codes.is_some() { self.store.len().min(4096) } else { self.store.len() }
@@ -137,21 +171,10 @@ impl<F: Float> Engine<F> for Scan<F> {
         scratch: &mut Scratch<F>,
         receiver: &mut dyn Receiver<F>,
     ) -> Result<()> {
-        let Scratch { collectors, found, filter, .. } = scratch;
-        let dimension = self.store.space().dimension();
-        let at_once = (MOST_CANDIDATES / goal.k).max(panel::TILE_QUERIES);
-        for (pass, queries) in queries.chunks(at_once.saturating_mul(dimension)).enumerate() {
-            let collectors = grown_to(collectors, queries.len() / dimension);
-            for (query, nearest) in (pass * at_once..).zip(&mut *collectors) {
-                nearest.reset(goal.k, goal.limit(query), Arrival::RowOrder);
-            }
-            self.offer(queries, goal, collectors, filter)?;
-            vectorized!(simd => for (query, nearest) in (pass * at_once..).zip(collectors) {
-                nearest.finish(simd, &self.store, found);
-                receiver.receive(query, found);
-            });
+        if goal.slices > 1 {
+            return self.nearest_in_slices(queries, goal, receiver);
         }
-        Ok(())
+        self.nearest_among(0..self.store.len(), queries, goal, scratch, receiver)
     }
 
     fn cover(
@@ -163,7 +186,13 @@ impl<F: Float> Engine<F> for Scan<F> {
     ) -> Result<()> {
         let covers =
             reaches.iter().enumerate().map(|(query, &reach)| Cover { query, reach, visit });
-        let goal = Goal { k: self.store.len(), reaches, allowed: None };
-        self.offer(queries, goal, &mut covers.collect::<Vec<_>>(), &mut scratch.filter)
+        let goal = Goal { reaches, ..Goal::nearest(self.store.len()) };
+        self.offer(
+            0..self.store.len(),
+            queries,
+            goal,
+            &mut covers.collect::<Vec<_>>(),
+            &mut scratch.filter,
+        )
     }
 }
