@@ -40,7 +40,7 @@ pub(crate) fn rows<'a, T: Element>(array: &'a PyReadonlyArray2<T>) -> PyResult<V
     Ok(in_row_order(array)?.chunks(array.shape()[1].max(1)).collect())
 }
 
-fn in_row_order<'a, T: Element>(array: &'a PyReadonlyArray2<T>) -> PyResult<&'a [T]> {
+pub(crate) fn in_row_order<'a, T: Element>(array: &'a PyReadonlyArray2<T>) -> PyResult<&'a [T]> {
     // `as_slice` would take Fortran order too, and the columns would pass for rows.
     if !array.is_c_contiguous() {
         return Err(PyValueError::new_err("the array must be C-contiguous"));

@@ -12,6 +12,7 @@ mod errors;
 mod files;
 mod fit;
 mod formulas;
+mod merge;
 mod metric;
 mod precomputed;
 mod predict;
@@ -29,6 +30,7 @@ mod _native {
         dbscan::{cluster, cluster_graph},
         files::{File, save, unpickle},
         fit::{fit_classifier, fit_index, fit_regressor, score_classifiers, score_regressors},
+        merge::merge,
         model::Model,
         precomputed::select,
         predict::{predict, predict_from_graph},

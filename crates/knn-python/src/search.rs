@@ -15,7 +15,7 @@ use crate::threads::Jobs;
 type Queries<'a, 'py> = Option<&'a Bound<'py, PyAny>>;
 
 /// The distances and the rows, with a row for each query.
-type Table<'py> = (Bound<'py, PyArray2<f64>>, Bound<'py, PyArray2<i64>>);
+pub(crate) type Table<'py> = (Bound<'py, PyArray2<f64>>, Bound<'py, PyArray2<i64>>);
 
 /// The caller sees to it that the mask leaves k rows.
 #[pyfunction]

@@ -86,7 +86,7 @@ fn threads_change_no_cluster() {
 
 #[test]
 fn a_million_identical_points_are_one_cluster() {
-    let clusters = Dbscan::new(0.0).cluster(&table::<f32>(1_000_000, 2, |_, _| 1.5)).unwrap();
+    let clusters = Dbscan::new(0.0).cluster(table::<f32>(1_000_000, 2, |_, _| 1.5)).unwrap();
     assert!(clusters.count == 1 && clusters.labels.iter().all(|&label| label == Some(0)));
 }
 

@@ -136,7 +136,8 @@ fn inconsistent_contents_under_valid_checksums_are_refused() {
     let mut sound = Forged::from(&params.fit(&points, &[7; 100]).unwrap().to_bytes().unwrap());
     let root = sound.array("layout/nodes").len() / (4 * NODE) - 1;
     let (child, last) = (root * NODE + 17, root as u32);
-    let cases: [(&dyn Fn(&mut Forged), &str); 16] = [
+    type Forgery<'a> = &'a dyn Fn(&mut Forged);
+    let cases: [(Forgery, &str); 16] = [
         (&|file| file.set("layout/nodes", child, 9999), "has a child out of range"),
         (&|file| file.set("layout/nodes", child, last), "is part of a cycle"),
         (&|file| file.set("layout/nodes", 17, last), "is part of a cycle"),

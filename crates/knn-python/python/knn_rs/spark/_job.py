@@ -1,0 +1,35 @@
+"""What both plans of a join are told."""
+
+from typing import NamedTuple
+
+from pyspark.sql import DataFrame, types
+
+from knn_rs import NearestNeighbors
+from knn_rs.spark._columns import Size
+
+# Of queries or of their answers. Thousands of queries fit, which is all that a search gains from.
+BLOCK_BYTES = 4 << 20
+
+
+class Job(NamedTuple):
+    unfitted: NearestNeighbors
+    points: Size
+
+    @property
+    def k(self) -> int:
+        return self.unfitted.n_neighbors
+
+    def block_rows(self, query_bytes: float) -> int:
+        """The queries to answer at once."""
+        answer_bytes = self.k * (self.points.id_bytes + 8)
+        return max(int(BLOCK_BYTES / max(query_bytes, answer_bytes)), 1)
+
+
+def result_schema(queries: DataFrame, points: DataFrame) -> types.StructType:
+    return (
+        types.StructType()
+        .add("query", queries.schema["id"].dataType)
+        .add("rank", types.IntegerType())
+        .add("neighbor", points.schema["id"].dataType)
+        .add("distance", types.DoubleType())
+    )

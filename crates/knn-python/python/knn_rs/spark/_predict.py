@@ -1,0 +1,96 @@
+"""A fitted model's predictions, as a column."""
+
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pyspark.sql import DataFrame, functions, types
+from pyspark.sql.pandas.functions import ArrowUDFType, arrow_udf
+from pyspark.sql.pandas.types import from_arrow_type, to_arrow_type
+from sklearn.pipeline import Pipeline
+
+from knn_rs._classifiers import Classifier
+from knn_rs._parameters import one_of
+from knn_rs._predictor import Predictor
+from knn_rs.spark._columns import Features, feature_column, id_column
+from knn_rs.spark._rows import Rows
+from knn_rs.spark._shipping import Shipped
+
+
+def predict(
+    model: Predictor | Pipeline,
+    frame: DataFrame,
+    features: Features | None = None,
+    id: str | None = None,
+    *,
+    method: Literal["predict", "predict_proba"] = "predict",
+    output: str = "prediction",
+) -> DataFrame:
+    """`frame` with a column of what `model` predicts for each row.
+
+    The model is saved once, and mapped by each executor.
+
+    Parameters
+    ----------
+    model : classifier, regressor or Pipeline
+        A fitted estimator from `knn_rs`, or a scikit-learn pipeline that ends in one.
+    frame : DataFrame
+        The rows to predict.
+    features : str or list of str, default=None
+        As in `knn_join`. By default they are the columns that the model was fitted to, if the
+        frame has those, and otherwise "features".
+    id : str, default=None
+        The column that names a bad row in an error. By default it is "id", if there is one.
+    method : {"predict", "predict_proba"}, default="predict"
+        Probabilities, like several outputs, come as an array.
+    output : str, default="prediction"
+        The name of the new column.
+    """
+    *steps, (_, last) = model.steps if isinstance(model, Pipeline) else [("", model)]
+    if not isinstance(last, Predictor):
+        raise TypeError(f"model must end in a classifier or regressor of knn_rs, not in {last!r}")
+    if output.lower() in map(str.lower, frame.columns):
+        raise ValueError(f"the frame has a column {output!r} already: give output another name")
+    shipped, kind = Shipped.of(frame.sparkSession, last), _result_type(last, method)
+    preparation, width = Pipeline(steps) if steps else None, model.n_features_in_
+    names = list(getattr(model, "feature_names_in_", ()))
+
+    def answer(ids: pa.Array, values: pa.Array) -> pa.Array:
+        rows = Rows.read("row", ids, values, width)
+        X = pd.DataFrame(rows.values, columns=names) if names else rows.values
+        with rows.named_in_errors():
+            X = X if preparation is None else preparation.transform(X)
+            return _to_arrow(getattr(shipped.open(), method)(X)).cast(to_arrow_type(kind))
+
+    id = "id" if id is None and "id" in frame.columns else id
+    ids = functions.lit("unknown") if id is None else id_column(frame, id)
+    values = feature_column(frame, _chosen(features, names, frame))
+    return frame.withColumn(output, arrow_udf(answer, kind, ArrowUDFType.SCALAR)(ids, values))
+
+
+def _chosen(features: Features | None, fitted: list[str], frame: DataFrame) -> Features:
+    if features is None:
+        has_fitted = set(fitted) <= set(frame.columns) or "features" not in frame.columns
+        return fitted if fitted and has_fitted else "features"
+    if fitted and not isinstance(features, str) and list(features) != fitted:
+        raise ValueError(f"the features are {list(features)}, but the model was fitted to {fitted}")
+    return features
+
+
+def _result_type(model: Any, method: str) -> types.DataType:
+    is_classifier = isinstance(model, Classifier)
+    has_shares = is_classifier and not model.outputs_2d_
+    one_of("predict", *["predict_proba"] * has_shares).check("method", method)
+    if not is_classifier or method == "predict_proba":
+        is_array = is_classifier or model._target_shape != ()
+        return types.ArrayType(types.DoubleType()) if is_array else types.DoubleType()
+    labels = pa.array(np.concatenate(model._classes())).type
+    # Spark has no unsigned numbers.
+    kind = types.LongType() if pa.types.is_integer(labels) else from_arrow_type(labels)
+    return types.ArrayType(kind) if model.outputs_2d_ else kind
+
+
+def _to_arrow(values: Any) -> pa.Array:
+    flat = pa.array(values.ravel())
+    return flat if values.ndim == 1 else pa.FixedSizeListArray.from_arrays(flat, values.shape[1])

@@ -1,0 +1,81 @@
+"""What the executors do in a sharded join.
+
+Blocks and their answers travel packed, one to a row, so that the JVM only copies their bytes.
+"""
+
+from collections.abc import Iterator
+from functools import reduce
+from itertools import chain
+
+import pyarrow as pa
+
+from knn_rs.spark._job import Job
+from knn_rs.spark._rows import Rows
+from knn_rs.spark._shard import Found, Shard
+
+BLOCKS = "block int, queries binary"
+ANSWERS = "block int, count int, ids binary, found binary"
+
+
+def pack_block(block: pa.Scalar, table: pa.Table, job: Job) -> pa.Table:
+    parts = [Rows.of_batch("query", batch, job.points.width) for batch in table.to_batches()]
+    return pa.table({"block": [block], "queries": _packed(Rows.in_order(parts).to_batch())})
+
+
+def search_shard(batches: Iterator[pa.RecordBatch], job: Job) -> Iterator[pa.RecordBatch]:
+    """Takes one shard's points, which belong to no block, and then the blocks."""
+    points, visits = [], []
+    for batch in batches:
+        count = batch["block"].null_count
+        points.append(Rows.of_batch("point", batch.slice(0, count), job.points.width))
+        if count < len(batch):
+            visits.append(batch.slice(count))
+            break
+    if not visits:
+        return
+    shard = Shard.build(points, job.unfitted)
+    for batch in chain(visits, batches):
+        for block, number, packed in zip(
+            batch["block"], batch["shard"], batch["queries"], strict=True
+        ):
+            queries = _unpacked(packed)
+            found = shard.search(Rows.of_batch("query", queries, job.points.width), job.k)
+            # The merge needs the queries' ids from only one of the shards.
+            ids = queries.select(["id"]).slice(0, None if number.as_py() == 0 else 0)
+            columns = pa.record_batch({"id": found.ids, "distance": found.distances.ravel()})
+            yield pa.record_batch(
+                {
+                    "block": [block],
+                    "count": pa.array([len(queries)], pa.int32()),
+                    "ids": _packed(ids),
+                    "found": _packed(columns),
+                }
+            )
+
+
+def merge_answers(batches: Iterator[pa.RecordBatch], job: Job) -> pa.RecordBatch:
+    """Takes every shard's answers to one block, and holds only the best so far."""
+    ids = []
+
+    def each_found() -> Iterator[Found]:
+        for batch in batches:
+            for count, some_ids, packed in zip(
+                batch["count"], batch["ids"], batch["found"], strict=True
+            ):
+                ids.append(_unpacked(some_ids)["id"])
+                found = _unpacked(packed)
+                yield Found(found["id"], found["distance"].to_numpy().reshape(count.as_py(), -1))
+
+    best = reduce(lambda best, found: best.merged(found, job.k), each_found())
+    return best.to_batch(pa.concat_arrays(ids), job.k)
+
+
+def _packed(batch: pa.RecordBatch) -> pa.Array:
+    with pa.ipc.new_stream(sink := pa.BufferOutputStream(), batch.schema) as stream:
+        stream.write(batch)
+    return pa.array([memoryview(sink.getvalue())], pa.binary())
+
+
+def _unpacked(packed: pa.Scalar) -> pa.RecordBatch:
+    # A copy, which is aligned, and lets the batch that it came in be freed.
+    return pa.ipc.open_stream(packed.as_py()).read_next_batch()

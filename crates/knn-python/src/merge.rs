@@ -1,0 +1,46 @@
+//! Merges the neighbours that two shards found for the same queries.
+
+use numpy::prelude::*;
+use numpy::{PyReadonlyArray1, PyReadonlyArray2};
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+
+use crate::arrays::{empty, in_row_order};
+use crate::search::Table;
+
+/// The nearest `k` of each row of `left` and `right`, whose rows are in order of distance, then key.
+///
+/// `keys` has one for each of `left`, then one for each of `right`. Beside each distance comes its
+/// place in `keys`.
+#[pyfunction]
+pub(crate) fn merge<'py>(
+    py: Python<'py>,
+    left: PyReadonlyArray2<f64>,
+    right: PyReadonlyArray2<f64>,
+    keys: PyReadonlyArray1<i64>,
+    k: usize,
+) -> PyResult<Table<'py>> {
+    let (queries, widths) = (left.shape()[0], [left.shape()[1], right.shape()[1]]);
+    if right.shape()[0] != queries || keys.len() != left.len() + right.len() {
+        return Err(PyValueError::new_err("the answers to merge are not to the same queries"));
+    }
+    let (left, right, keys) = (in_row_order(&left)?, in_row_order(&right)?, keys.as_slice()?);
+    let distance = |place: usize| *left.get(place).unwrap_or_else(|| &right[place - left.len()]);
+    let k = k.min(widths[0] + widths[1]);
+    let merged: Table = (empty(py, (queries, k))?, empty(py, (queries, k))?);
+    let (mut distances, mut places) = (merged.0.readwrite(), merged.1.readwrite());
+    let mut output = distances.as_slice_mut()?.iter_mut().zip(places.as_slice_mut()?);
+    for query in 0..queries {
+        let row = |first: usize, width| first + query * width..first + (query + 1) * width;
+        let (mut ours, mut theirs) = (row(0, widths[0]), row(left.len(), widths[1]));
+        for (nearest, place) in output.by_ref().take(k) {
+            let order = |place| (distance(place), keys[place]);
+            let is_ours =
+                theirs.is_empty() || (!ours.is_empty() && order(ours.start) <= order(theirs.start));
+            let side = if is_ours { &mut ours } else { &mut theirs };
+            (*nearest, *place) = (distance(side.start), side.start as i64);
+            side.start += 1;
+        }
+    }
+    Ok(merged)
+}
