@@ -6,7 +6,6 @@ Every point is a query, and each time includes building the index. It needs `car
 import argparse
 import subprocess
 import tempfile
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -16,16 +15,7 @@ from scipy.spatial import cKDTree
 from sklearn.cluster import DBSCAN
 from sklearn.model_selection import GridSearchCV, StratifiedKFold
 from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors
-
-
-def fastest(work: Callable[[], float]) -> tuple[float, float]:
-    """The least time of up to five runs, and the figure that sums up the answer."""
-    times: list[float] = []
-    while len(times) < 5 and sum(times) < 10:
-        start = time.perf_counter()
-        answer = work()
-        times.append(time.perf_counter() - start)
-    return min(times), answer
+from timing import fastest
 
 
 def ours(points: Any, labels: Any, radius: float) -> dict[str, tuple[float, float]]:
@@ -86,7 +76,7 @@ def main() -> None:
     print("| Job | Ours, ms | Peer | Its ms | Lead | Our answer | Its answer |")
     print("| --- | ---: | --- | ---: | ---: | ---: | ---: |")
     for job, peer, work in peers(points, labels, arguments.radius):
-        (mine, my_answer), (theirs, answer) = times[job], fastest(work)
+        (mine, my_answer), answer, theirs = times[job], work(), fastest(work)
         cells = f"{mine * 1e3:.1f} | {peer} | {theirs * 1e3:.0f} | {theirs / mine:.1f}"
         print(f"| {job} | {cells} | {my_answer:.9g} | {answer:.9g} |", flush=True)
     for job in ["classify", "regress"]:

@@ -76,7 +76,7 @@ def main() -> None:
         compare("fit -k 5", ["fit", "train.csv", "-k", "5", "-o", "model"], FIT, 3)
         compare("predict", ["predict", "model", "new.csv"], PREDICT, 1)
         same = pd.read_csv("ours.csv").prediction == pd.read_csv("peer.csv").prediction
-        print(f"\nThe predictions agree on {same.mean():.1%} of the rows.")
+        print(f"\nThe predictions agree on {same.mean():.1%}: the tie rules and scalings differ.")
         run(KNN, "fit", "iris", "-o", "small")
         times = [run(KNN, "predict", "small", "one.csv")[0] for _ in range(101)]
         print(f"One row from a small model takes {statistics.median(times) * 1e3:.1f} ms.")

@@ -6,29 +6,19 @@ Install a release build first: `pip install ./crates/knn-python`.
 
 import argparse
 import gzip
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import sklearn.neighbors
 from sklearn.datasets import load_iris
+from timing import fastest
 
 import knn_rs
 
 # The radius is the median distance to this neighbour, so that a typical query finds as many.
 NEIGHBORS_IN_RADIUS = 20
-
-
-def fastest(work: Callable[[], object]) -> float:
-    """The least time of the runs that fit in about half a second, and of at least two."""
-    times: list[float] = []
-    while len(times) < 2 or sum(times) < 0.5:
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return min(times)
 
 
 def read(path: Path) -> Any:

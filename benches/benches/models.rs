@@ -1,23 +1,19 @@
 //! Our half of `beside_scikit_learn.py`, which runs it with a folder and a radius.
 
-use std::fs::File;
-use std::io::BufReader;
 use std::path::Path;
 
 use anyhow::Result;
 use knn::prelude::*;
-use knn_benches::fastest;
-use npyz::NpyFile;
+use knn_benches::{fastest, read_points};
 
 fn main() -> Result<()> {
     let [_, folder, radius, ..] = &std::env::args().collect::<Vec<_>>()[..] else {
         println!("Run `python benches/beside_scikit_learn.py --help`.");
         return Ok(());
     };
-    let open = |name| NpyFile::new(BufReader::new(File::open(Path::new(folder).join(name))?));
-    let labels: Vec<i64> = open("labels.npy")?.into_vec()?;
-    let values: Vec<f64> = open("points.npy")?.into_vec()?;
-    let (points, radius) = (Points::new(&values, values.len() / labels.len())?, radius.parse()?);
+    let read = |name| read_points::<f64>(&Path::new(folder).join(name));
+    let labels: Vec<_> = read("labels.npy")?.values().iter().map(|&label| label as i64).collect();
+    let (points, radius) = (read("points.npy")?, radius.parse()?);
 
     let params = Classifier::params().tie_break(TieBreak::LowestLabel);
     let tuning = params.clone().tune().validation(Validation::Folds(5)).most_rows(usize::MAX);

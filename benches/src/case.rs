@@ -1,43 +1,9 @@
 //! One set of points and queries, and what to ask of it.
 
-use std::sync::Arc;
-
-use anyhow::{Result, bail};
+use anyhow::Result;
 use knn::Float;
 use knn::prelude::*;
-
-/// The metrics that the benchmarks vary.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs, reason = "each is the metric of that name")]
-pub enum MetricName {
-    Euclidean,
-    Manhattan,
-    Cosine,
-    Chebyshev,
-    /// In radians.
-    Haversine,
-}
-
-impl MetricName {
-    pub(crate) fn parse(name: &str) -> Result<Self> {
-        let all =
-            [Self::Euclidean, Self::Manhattan, Self::Cosine, Self::Chebyshev, Self::Haversine];
-        match all.into_iter().find(|metric| format!("{metric:?}").eq_ignore_ascii_case(name)) {
-            Some(metric) => Ok(metric),
-            None => bail!("the metric is {name:?}, but must be one of {all:?}"),
-        }
-    }
-
-    fn metric<F: Float>(self) -> Arc<dyn Metric<F>> {
-        match self {
-            Self::Euclidean => Arc::new(Euclidean),
-            Self::Manhattan => Arc::new(Manhattan),
-            Self::Cosine => Arc::new(Cosine),
-            Self::Chebyshev => Arc::new(Chebyshev),
-            Self::Haversine => Arc::new(Haversine::UNIT_SPHERE),
-        }
-    }
-}
+use knn::table::MetricName;
 
 /// A search to time.
 pub struct Case<F: Float> {
@@ -90,6 +56,6 @@ impl<F: Float> Case<F> {
 
     /// Indexes the points.
     pub fn build(&self, algorithm: Algorithm) -> knn::Result<Index<F>> {
-        Index::with_algorithm(&self.points, self.metric.metric(), algorithm)
+        Index::with_algorithm(&self.points, self.metric.fitted_to(&self.points)?, algorithm)
     }
 }

@@ -3,8 +3,9 @@
 use anyhow::Result;
 use knn::Float;
 use knn::datasets::generate::Shape;
+use knn::table::MetricName;
 
-use crate::{Case, MetricName};
+use crate::Case;
 
 /// The numbers of points in the grid.
 pub const SIZES: [usize; 3] = [3_000, 20_000, 100_000];

@@ -2,13 +2,13 @@
 #![forbid(unsafe_code)]
 
 mod case;
+mod files;
 mod grid;
-mod npy;
 mod timing;
 
-pub use case::{AnyCase, Case, MetricName};
+pub use case::{AnyCase, Case};
+pub use files::{read_points, user_cases};
 pub use grid::{DIMENSIONS, SHAPES, SIZES, Setting};
-pub use npy::user_cases;
 pub use timing::fastest;
 
 /// Runs the examples in the README and the manual. They are tested from here because this crate,

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 /// The seconds that `work` takes, in the fastest of the runs that fill 0.4 s, and of at least 3.
-pub fn fastest<T>(mut work: impl FnMut() -> knn::Result<T>) -> knn::Result<f64> {
+pub fn fastest<T, E>(mut work: impl FnMut() -> Result<T, E>) -> Result<f64, E> {
     let (started, mut runs, mut best) = (Instant::now(), 0, Duration::MAX);
     while runs < 3 || started.elapsed() < Duration::from_millis(400) {
         let start = Instant::now();

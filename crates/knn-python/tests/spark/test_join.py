@@ -17,7 +17,7 @@ RANDOM = np.random.default_rng(0)
 POINTS, QUERIES = RANDOM.integers(0, 5, (400, 3)) / 3, RANDOM.integers(0, 9, (150, 3)) / 7
 POINT_IDS, QUERY_IDS = RANDOM.permutation(400) - 200, RANDOM.permutation(150)
 
-BROADCAST, SHARDED = {"plan": "broadcast"}, {"plan": "sharded", "shard_bytes": 3000}
+BROADCAST, SHARDED = {"plan": "broadcast"}, {"plan": "sharded", "shard_bytes": 4500}
 either_plan = pytest.mark.parametrize("plan", [BROADCAST, SHARDED], ids=["broadcast", "sharded"])
 
 
@@ -68,9 +68,9 @@ def test_points_beyond_one_shard_never_reach_the_driver(frames, monkeypatch):
     collected, kind = [], type(frames[1])
     collect = kind.toArrow
     monkeypatch.setattr(kind, "toArrow", lambda self: collected.append(self) or collect(self))
-    knn_join(*frames, 3, shard_bytes=400 * 32 - 1)
+    knn_join(*frames, 3, shard_bytes=400 * 48 - 1)
     assert not collected
-    knn_join(*frames, 3, shard_bytes=400 * 32)
+    knn_join(*frames, 3, shard_bytes=400 * 48)
     assert len(collected) == 1
 
 
@@ -89,9 +89,10 @@ def test_ids_may_be_text_or_decimals_and_may_repeat(spark, plan):
     assert rows_of(joined) == on_one_machine(6, queries, points, metric="l1")
 
 
-@either_plan
+@pytest.mark.parametrize("plan", ["broadcast", "sharded"])
 def test_no_queries_have_no_neighbors(frames, plan):
-    assert rows_of(knn_join(frames[0].where("id < 0"), frames[1], 3, **plan)) == []
+    queries, points = frames[0].where("id < 0"), frames[1].where("id between 0 and 3")
+    assert rows_of(knn_join(queries, points, 3, plan=plan, shard_bytes=1)) == []
 
 
 def test_features_may_be_vectors_or_columns(spark, frames):

@@ -5,8 +5,8 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use knn_metrics::{
-    Chebyshev, Cosine, Euclidean, Hamming, Haversine, Mahalanobis, Manhattan, Metric, Minkowski,
-    Points,
+    Chebyshev, Cosine, Euclidean, Float, Hamming, Haversine, Mahalanobis, Manhattan, Metric,
+    Minkowski, Points,
 };
 
 use crate::{Encoder, Problem};
@@ -55,10 +55,11 @@ impl MetricName {
         Ok(())
     }
 
-    pub(super) fn fitted_to(
+    /// The metric itself. Only Mahalanobis looks at `points`.
+    pub fn fitted_to<F: Float>(
         self,
-        points: &Points<f64>,
-    ) -> knn_metrics::Result<Arc<dyn Metric<f64>>> {
+        points: &Points<F>,
+    ) -> knn_metrics::Result<Arc<dyn Metric<F>>> {
         Ok(match self {
             Self::Euclidean => Arc::new(Euclidean),
             Self::Manhattan => Arc::new(Manhattan),

@@ -10,15 +10,17 @@ from pyspark.sql import DataFrame
 
 from knn_rs.spark._job import Job, result_schema
 from knn_rs.spark._rows import Rows
-from knn_rs.spark._shard import Shard
+from knn_rs.spark._shard import Shard, check_count
 from knn_rs.spark._shipping import Shipped, ship
 
 
 def broadcast_join(queries: DataFrame, points: DataFrame, job: Job) -> DataFrame:
-    parts = [
-        Rows.of_batch("point", part, job.points.width) for part in points.toArrow().to_batches()
-    ]
-    shard = Shard.build(parts, job.unfitted)
+    table = points.toArrow()
+    check_count(len(table), job.k)
+    parts = table.to_batches()
+    shard = Shard.build(
+        (Rows.of_batch("point", part, job.points.width) for part in parts), job.unfitted
+    )
     index = Shipped.of(points.sparkSession, shard.neighbors)
     ids = ship(points.sparkSession, partial(_save_ids, shard.ids))
 

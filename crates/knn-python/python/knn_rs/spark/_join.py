@@ -18,6 +18,9 @@ from knn_rs.spark._sharded import sharded_join
 # A worker then stays within 1 GiB, and the driver within Spark's default limit on results.
 SHARD_BYTES = 128 << 20
 
+# The bytes for each row that sorting and indexing take, which tell where rows are short.
+ROW_OVERHEAD = 16
+
 
 def knn_join(
     queries: DataFrame,
@@ -55,7 +58,7 @@ def knn_join(
     metric, p, metric_params, algorithm
         As in `NearestNeighbors`, but not "precomputed", "mahalanobis" or "seuclidean".
     shard_bytes : int, default=128 MiB
-        The features and ids in a shard. A task takes up to four times as much.
+        The size of a shard's features and ids. A task takes up to four times that, and 400 MB.
 
     Returns
     -------
@@ -84,7 +87,7 @@ def knn_join(
     # A bad parameter is then an error here, and not in every task.
     clone(unfitted).fit(np.zeros((1, size.width)))
     job = Job(unfitted, size)
-    shards = max(min(ceil(size.rows * size.row_bytes / shard_bytes), size.rows), 1)
+    shards = max(min(ceil(size.rows * (size.row_bytes + ROW_OVERHEAD) / shard_bytes), size.rows), 1)
     if plan == "broadcast" or (plan == "auto" and shards == 1):
         return broadcast_join(queries, points, job)
     return sharded_join(queries, points, job, shards)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -41,15 +41,19 @@ class Rows(NamedTuple):
         return cls.read(noun, batch["id"], batch["features"], width)
 
     @classmethod
-    def in_order(cls, parts: list[Rows]) -> Rows:
-        """Moves all of `parts` into an order by id that does not depend on the one they came in."""
-        noun, ids = parts[0].noun, pa.concat_arrays([part.ids for part in parts])
-        values = np.concatenate([part.values for part in parts])
-        parts.clear()
-        pa.default_memory_pool().release_unused()
+    def in_order(cls, parts: Iterable[Rows]) -> Rows:
+        """All of `parts` by id, in an order that does not depend on the one they came in."""
+        # Each part is copied as it comes, so that the batch it lies in can be freed.
+        all_ids, buffer = [], bytearray()
+        for part in parts:
+            all_ids.append(pa.concat_arrays([part.ids]))
+            buffer += part.values.tobytes()
+        ids = pa.concat_arrays(all_ids)
+        del all_ids
+        values = np.frombuffer(buffer, part.values.dtype).reshape(-1, part.values.shape[1])
         rows = pa.table({"id": ids, "values": _as_bytes(values)})
         order = pc.sort_indices(rows, [("id", "ascending"), ("values", "ascending")])
-        return cls(noun, ids.take(order), values[order.to_numpy()])
+        return cls(part.noun, ids.take(order), values[order.to_numpy()])
 
     def to_batch(self) -> pa.RecordBatch:
         features = pa.FixedSizeListArray.from_arrays(self.values.ravel(), self.values.shape[1])

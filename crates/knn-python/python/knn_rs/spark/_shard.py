@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,11 @@ from sklearn.base import clone
 from knn_rs import NearestNeighbors, _native
 from knn_rs._types import Floats
 from knn_rs.spark._rows import Rows
+
+
+def check_count(points: int, k: int) -> None:
+    if points < k:
+        raise ValueError("the points have changed since they were counted: cache them first")
 
 
 class Found(NamedTuple):
@@ -31,8 +37,8 @@ class Found(NamedTuple):
 
     def to_batch(self, queries: pa.Array, k: int) -> pa.RecordBatch:
         """The rows of the join."""
-        if self.distances.shape != (count := len(queries), k):
-            raise ValueError("the points have changed since they were counted: cache them first")
+        count, found = self.distances.shape
+        check_count(found, k)
         return pa.record_batch(
             {
                 "query": queries.take(np.arange(count).repeat(k)),
@@ -50,9 +56,9 @@ class Shard(NamedTuple):
     neighbors: NearestNeighbors
 
     @classmethod
-    def build(cls, parts: list[Rows], unfitted: NearestNeighbors) -> Shard:
-        """Empties `parts`, so that their memory is free for the index."""
+    def build(cls, parts: Iterable[Rows], unfitted: NearestNeighbors) -> Shard:
         points = Rows.in_order(parts)
+        pa.default_memory_pool().release_unused()
         with points.named_in_errors():
             return cls(points.ids, clone(unfitted).fit(points.values) if points.ids else unfitted)
 

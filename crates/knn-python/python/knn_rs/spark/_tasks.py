@@ -24,16 +24,20 @@ def pack_block(block: pa.Scalar, table: pa.Table, job: Job) -> pa.Table:
 
 def search_shard(batches: Iterator[pa.RecordBatch], job: Job) -> Iterator[pa.RecordBatch]:
     """Takes one shard's points, which belong to no block, and then the blocks."""
-    points, visits = [], []
-    for batch in batches:
-        count = batch["block"].null_count
-        points.append(Rows.of_batch("point", batch.slice(0, count), job.points.width))
-        if count < len(batch):
-            visits.append(batch.slice(count))
-            break
-    if not visits:
+    if (first := next(batches, None)) is None:
         return
-    shard = Shard.build(points, job.unfitted)
+    batches, visits = chain([first], batches), []
+    del first
+
+    def points() -> Iterator[Rows]:
+        for batch in batches:
+            count = batch["block"].null_count
+            yield Rows.of_batch("point", batch.slice(0, count), job.points.width)
+            if count < len(batch):
+                visits.append(batch.slice(count))
+                return
+
+    shard = Shard.build(points(), job.unfitted)
     for batch in chain(visits, batches):
         for block, number, packed in zip(
             batch["block"], batch["shard"], batch["queries"], strict=True
