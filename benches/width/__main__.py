@@ -12,6 +12,7 @@ import warnings
 from pathlib import Path
 
 import jobs
+import numpy as np
 import programs
 from cases import CASES, Case
 
@@ -29,6 +30,9 @@ def compare(case: Case, folder: Path, start_up: float) -> str:
             programs.rust_seconds(case, data, folder),
             programs.command(case, data, folder),
         )
+        start_up += fastest(
+            lambda: np.load(folder / ("queries.npy" if case.job == "load" else "points.npy"))
+        )
     times = [
         (best, rust),
         (best, python and fastest(python)),
@@ -44,7 +48,7 @@ def main() -> None:
     pattern = parser.parse_args().pattern
     warnings.simplefilter("ignore")
     start_up = fastest(lambda: subprocess.run([sys.executable, "-c", "import sklearn.neighbors"]))
-    print(f"The command's peer also takes {start_up * 1e3:.0f} ms to start.\n")
+    print(f"The command's peer also takes {start_up * 1e3:.0f} ms to start, and reads its file.\n")
     print("| Job | Points | Queries | k | Fastest peer, ms | Rust | Python | Command |")
     print("| --- | --- |" + " ---: |" * 6)
     for case in CASES:

@@ -52,6 +52,8 @@ class Case:
             options["metric_params"] = {"VI": np.linalg.inv(np.cov(values.T))}
         elif self.metric == "seuclidean":
             options["metric_params"] = {"V": values.var(axis=0)}
+        elif self.metric == "weighted minkowski":
+            options = {"p": 1.5, "metric_params": {"w": random.random(self.columns)}}
         elif self.metric.startswith("minkowski:"):
             options = {"p": float(self.metric.split(":")[1])}
         points, queries = np.split(values.astype(self.dtype), [self.rows])
@@ -69,7 +71,15 @@ class Case:
 
 _NARROW, _WIDE = Case("nearest", 200_000, 4, 20_000), Case("nearest", 30_000, 60, 500)
 _METRICS = ["manhattan", "chebyshev", "cosine", "minkowski:3", "minkowski:1.5", "mahalanobis"]
-PYTHON_METRICS = ["sqeuclidean", "seuclidean", "correlation", "canberra", "braycurtis", "jaccard"]
+PYTHON_METRICS = [
+    "sqeuclidean",
+    "seuclidean",
+    "correlation",
+    "canberra",
+    "braycurtis",
+    "jaccard",
+    "weighted minkowski",
+]
 
 CASES = [
     Case("nearest", 200, 4, 50),

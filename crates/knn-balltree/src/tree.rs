@@ -4,8 +4,8 @@ use std::fmt;
 
 use knn_metrics::internal::Space;
 use knn_metrics::{Error, Float, IntoPoints, Metric, Result};
-use knn_search::internal::Engine;
 use knn_search::internal::tree::{Tree, query_stats};
+use knn_search::internal::{Embedded, Engine};
 use knn_search::{QueryStats, Search, TreeStats};
 
 use crate::BallTreeParams;
@@ -69,6 +69,10 @@ impl<F: Float> Search<F> for BallTree<F> {
     #[inline]
     fn engine(&self) -> &dyn Engine<F> {
         (compiled().engine)(&self.tree)
+    }
+
+    fn build_alike(&self, points: &Embedded<F>) -> Result<Box<dyn Search<F>>> {
+        Ok(Box::new(self.params.build_embedded(points)?))
     }
 }
 

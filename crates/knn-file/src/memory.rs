@@ -28,3 +28,23 @@ pub(crate) fn filled(len: usize, fill: impl FnOnce(&mut [u8]) -> io::Result<()>)
     fill(&mut pages[..len])?;
     Ok(pages.make_read_only()?)
 }
+
+/// Fills `bytes` from the start of `file`. Clearing and copying a page takes a core longer than
+/// fetching it, so each huge page is a task.
+#[cfg(unix)]
+pub(crate) fn read_start(file: &File, bytes: &mut [u8]) -> io::Result<()> {
+    use std::os::unix::fs::FileExt;
+
+    use rayon::prelude::*;
+
+    let read = |(page, bytes)| file.read_exact_at(bytes, (page * HUGE_PAGE) as u64);
+    if bytes.len() <= HUGE_PAGE {
+        return read((0, bytes));
+    }
+    bytes.par_chunks_mut(HUGE_PAGE).enumerate().try_for_each(read)
+}
+
+#[cfg(not(unix))]
+pub(crate) fn read_start(mut file: &File, bytes: &mut [u8]) -> io::Result<()> {
+    io::Seek::rewind(&mut file).and_then(|()| io::Read::read_exact(&mut file, bytes))
+}

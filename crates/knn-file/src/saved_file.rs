@@ -4,7 +4,7 @@ use std::any::Any;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::fs::File;
-use std::io::{Read, Seek};
+use std::io::Read;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -35,11 +35,10 @@ pub struct SavedFile {
 impl SavedFile {
     /// Reads the file at `path` into memory, and verifies it.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        Self::at(path.as_ref(), |mut file, preamble| {
+        Self::at(path.as_ref(), |file, preamble| {
             let len = preamble.file_length;
             let len = len.try_into().or(Err(Error::OutOfMemory { bytes: len.into() }))?;
-            file.rewind()?;
-            Self::parse(memory::filled(len, |bytes| file.read_exact(bytes))?, true)
+            Self::parse(memory::filled(len, |bytes| memory::read_start(&file, bytes))?, true)
         })
     }
 

@@ -38,6 +38,10 @@ impl<F: Float> Search<F> for BruteForce<F> {
     fn engine(&self) -> &dyn Engine<F> {
         (compiled().engine)(&self.0)
     }
+
+    fn build_alike(&self, points: &Embedded<F>) -> Result<Box<dyn Search<F>>> {
+        Ok(Box::new(Self::build(points)?))
+    }
 }
 
 impl<F: Float> fmt::Debug for BruteForce<F> {

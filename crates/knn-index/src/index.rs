@@ -117,4 +117,8 @@ impl<F: Float> Search<F> for Index<F> {
     fn engine(&self) -> &dyn Engine<F> {
         each_kind!(self, index => index.engine())
     }
+
+    fn build_alike(&self, points: &Embedded<F>) -> Result<Box<dyn Search<F>>> {
+        each_kind!(self, index => index.build_alike(points))
+    }
 }

@@ -73,6 +73,10 @@ impl<F: Float> Search<F> for KdTree<F> {
     fn engine(&self) -> &dyn Engine<F> {
         (compiled().engine)(&self.tree)
     }
+
+    fn build_alike(&self, points: &Embedded<F>) -> Result<Box<dyn Search<F>>> {
+        Ok(Box::new(self.params.build_embedded(points)?))
+    }
 }
 
 impl<F: Float> fmt::Debug for KdTree<F> {

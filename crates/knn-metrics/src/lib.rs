@@ -16,7 +16,8 @@ pub use float::Float;
 pub use internal::level::instruction_set;
 pub use metric::Metric;
 pub use metrics::{
-    Chebyshev, Cosine, Euclidean, Hamming, Haversine, Mahalanobis, Manhattan, Minkowski,
+    Chebyshev, Correlation, Cosine, Euclidean, Hamming, Haversine, Mahalanobis, Manhattan,
+    Minkowski, SquaredEuclidean,
 };
 /// The release of nalgebra whose matrices [`Points`] accepts.
 pub use nalgebra;

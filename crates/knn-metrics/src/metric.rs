@@ -38,6 +38,13 @@ pub trait Metric<F: Float>: Send + Sync + 'static {
     /// treats a negative or non-finite distance as one.
     fn distance(&self, a: &[F], b: &[F]) -> Result<F>;
 
+    /// Like [`distance`](Metric::distance), but where that is above `limit`, any finite value above
+    /// `limit` will do. Searches call this, so a costly metric can use it to stop early.
+    fn distance_within(&self, a: &[F], b: &[F], limit: F) -> Result<F> {
+        let _ = limit;
+        self.distance(a, b)
+    }
+
     /// Whether the distance is symmetric, and `d(a, c) ≤ d(a, b) + d(b, c)` for all points.
     ///
     /// The ball tree relies on this, allowing each distance a relative error of `√F::EPSILON`.
@@ -57,6 +64,9 @@ macro_rules! forward_metric {
         impl<F: Float, M: Metric<F> + ?Sized> Metric<F> for $pointer<M> {
             fn distance(&self, a: &[F], b: &[F]) -> Result<F> {
                 (**self).distance(a, b)
+            }
+            fn distance_within(&self, a: &[F], b: &[F], limit: F) -> Result<F> {
+                (**self).distance_within(a, b, limit)
             }
             fn obeys_triangle_inequality(&self) -> bool {
                 (**self).obeys_triangle_inequality()

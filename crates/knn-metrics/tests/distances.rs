@@ -32,7 +32,8 @@ fn agrees_with_the_formulas<F: Float>() {
         let gaps: Vec<_> = x.iter().zip(&y).map(|(x, y)| (x - y).abs()).collect();
         let norm = |p: f64| precise_sum(gaps.iter().map(|gap| gap.powf(p))).powf(p.recip());
         let cosine = precise_dot(&x, &y) / (precise_dot(&x, &x) * precise_dot(&y, &y)).sqrt();
-        let cases: [(&dyn Metric<F>, f64); 9] = [
+        let cases: [(&dyn Metric<F>, f64); 10] = [
+            (&SquaredEuclidean, precise_dot(&gaps, &gaps)),
             (&Euclidean, precise_dot(&gaps, &gaps).sqrt()),
             (&Manhattan, precise_sum(gaps.iter().copied())),
             (&Chebyshev, gaps.iter().copied().fold(0.0, f64::max)),
@@ -61,6 +62,17 @@ fn agrees_with_the_formulas<F: Float>() {
 fn distances_agree_with_the_formulas() {
     agrees_with_the_formulas::<f32>();
     agrees_with_the_formulas::<f64>();
+}
+
+#[test]
+fn correlation_is_the_cosine_of_centred_rows_at_any_scale() {
+    let (a, b) = ([1.0, 2.0, 3.0, 6.0], [2.0, 1.0, 5.0, 4.0]);
+    let expected = 1.0 - 7.0 / 140.0_f64.sqrt();
+    for (scale, shift) in [(1.0, 0.0), (1e-300, 0.0), (1.0, 1e15), (f64::MAX / 3.0, -3.5)] {
+        let found = Correlation.distance(&a.map(|x| (x + shift) * scale), &b).unwrap();
+        assert!((found - expected).abs() < 1e-15, "{found} at {scale}");
+    }
+    assert_eq!(Correlation.distance(&[0.1; 3], &[0.1; 3]).unwrap(), 1.0);
 }
 
 #[test]

@@ -1,64 +1,81 @@
 //! scikit-learn's metrics that the crates have no kernel for. They are measured pair by pair.
 
 use knn_index::Result;
-use knn_index::metrics::{Float, Metric};
+use knn_index::metrics::internal::{Lanes, for_each_group};
+use knn_index::metrics::{Float, Metric, Minkowski, vectorized};
 
 pub(crate) enum Formula {
     BrayCurtis,
     Canberra,
-    Correlation,
     /// Of two rows of booleans, where any value but 0 is true.
     Boolean(Boolean),
-    SquaredEuclidean,
-    WeightedMinkowski {
-        p: f64,
-        weights: Vec<f64>,
-    },
 }
 
 impl<F: Float> Metric<F> for Formula {
     fn distance(&self, a: &[F], b: &[F]) -> Result<F> {
-        let pairs = a.iter().zip(b).map(|(a, b)| (a.to_f64(), b.to_f64()));
-        let sum = |term: &dyn Fn(f64, f64) -> f64| pairs.clone().map(|(a, b)| term(a, b)).sum();
-        Ok(F::from_f64(match self {
-            Self::BrayCurtis => share(sum(&|a, b| (a - b).abs()), sum(&|a, b| a.abs() + b.abs())),
-            Self::Canberra => sum(&|a, b| share((a - b).abs(), a.abs() + b.abs())),
-            Self::Correlation => {
-                let len = a.len() as f64;
-                let means = (sum(&|a, _| a) / len, sum(&|_, b| b) / len);
-                let lengths = (
-                    f64::sqrt(sum(&|a, _| (a - means.0).powi(2))),
-                    f64::sqrt(sum(&|_, b| (b - means.1).powi(2))),
-                );
-                // As under cosine, a row with no direction is at 1, and equal rows are at exactly 0.
-                let gap = |a, b| (a - means.0) / lengths.0 - (b - means.1) / lengths.1;
-                let flat = lengths.0 == 0.0 || lengths.1 == 0.0;
-                if flat { 1.0 } else { sum(&|a, b| f64::powi(gap(a, b), 2)) / 2.0 }
+        Ok(F::from_f64(vectorized!(simd => {
+            let zero = Lanes::splat(simd, 0.0);
+            let mut sums = [zero; 3];
+            for_each_group(simd, [a, b], #[inline(always)] |a, b| {
+                let (a, b) = (a.map(F::to_f64), b.map(F::to_f64));
+                let (gaps, sizes) = ((a - b).abs(), a.abs() + b.abs());
+                match self {
+                    Self::BrayCurtis => (sums[0], sums[1]) = (sums[0] + gaps, sums[1] + sizes),
+                    Self::Canberra => sums[0] = sums[0] + gaps.zip(sizes, share),
+                    Self::Boolean(_) => {
+                        sums[0] = sums[0].count_where_less(zero, a.abs().min(b.abs()));
+                        sums[1] = sums[1].count_where_less(zero, a.abs());
+                        sums[2] = sums[2].count_where_less(zero, b.abs());
+                    }
+                }
+            });
+            match self {
+                Self::BrayCurtis => share(sums[0].reduce_sum(), sums[1].reduce_sum()),
+                Self::Canberra => sums[0].reduce_sum(),
+                Self::Boolean(formula) => {
+                    let both = sums[0].reduce_sum();
+                    let first = sums[1].reduce_sum() - both;
+                    let second = sums[2].reduce_sum() - both;
+                    formula.distance([both, first, second, a.len() as f64 - both - first - second])
+                }
             }
-            Self::Boolean(formula) => {
-                let count = |truths| sum(&|a, b| f64::from((a != 0.0, b != 0.0) == truths));
-                formula.distance(
-                    [(true, true), (true, false), (false, true), (false, false)].map(count),
-                )
-            }
-            Self::SquaredEuclidean => sum(&|a, b| (a - b) * (a - b)),
-            Self::WeightedMinkowski { p, weights } => {
-                let gaps = pairs.clone().map(|(a, b)| (a - b).abs()).zip(weights);
-                let gaps = gaps.filter(|(_, weight)| **weight > 0.0);
-                // Dividing by the largest gap keeps every power in range, whatever p is.
-                let largest = gaps.clone().map(|(gap, _)| gap).fold(0.0, f64::max);
-                let powers = gaps.map(|(gap, weight)| weight * libm::pow(share(gap, largest), *p));
-                largest * libm::pow(powers.sum(), p.recip())
-            }
-        }))
+        })))
     }
 
     fn obeys_triangle_inequality(&self) -> bool {
-        match self {
-            Self::Canberra | Self::Boolean(Boolean::Jaccard) => true,
-            Self::WeightedMinkowski { p, .. } => *p >= 1.0,
-            _ => false,
-        }
+        matches!(self, Self::Canberra | Self::Boolean(Boolean::Jaccard))
+    }
+}
+
+pub(crate) struct WeightedMinkowski {
+    plain: Minkowski,
+    /// The `p`th root of each column's weight, and as many zeros.
+    scales: Vec<f64>,
+    origin: Vec<f64>,
+}
+
+impl WeightedMinkowski {
+    pub(crate) fn new(p: f64, weights: &[f64]) -> Result<Self> {
+        let root = |&weight| if weight > 0.0 { libm::pow(weight, p.recip()) } else { 0.0 };
+        let (scales, origin) = (weights.iter().map(root).collect(), vec![0.0; weights.len()]);
+        Ok(Self { plain: Minkowski::new(p)?, scales, origin })
+    }
+}
+
+impl<F: Float> Metric<F> for WeightedMinkowski {
+    fn distance(&self, a: &[F], b: &[F]) -> Result<F> {
+        self.distance_within(a, b, F::INFINITY)
+    }
+
+    fn distance_within(&self, a: &[F], b: &[F], limit: F) -> Result<F> {
+        let gaps = a.iter().zip(b).map(|(a, b)| a.to_f64() - b.to_f64());
+        let scaled: Vec<_> = gaps.zip(&self.scales).map(|(gap, scale)| gap * scale).collect();
+        let distance = self.plain.measure(&scaled, &self.origin, limit.to_f64())?;
+        Ok(if distance == f64::INFINITY { F::MAX } else { F::from_f64(distance) })
+    }
+
+    fn obeys_triangle_inequality(&self) -> bool {
+        self.plain.p() >= 1.0
     }
 }
 
@@ -89,6 +106,7 @@ impl Boolean {
 }
 
 /// Nothing out of nothing is 0.
+#[inline(always)]
 fn share(part: f64, whole: f64) -> f64 {
     if whole == 0.0 { 0.0 } else { part / whole }
 }

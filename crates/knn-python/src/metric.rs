@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use knn_index::metrics::{
-    Chebyshev, Cosine, Euclidean, Hamming, Haversine, Mahalanobis, Manhattan, Metric, Minkowski,
+    Chebyshev, Correlation, Cosine, Euclidean, Hamming, Haversine, Mahalanobis, Manhattan, Metric,
+    Minkowski, SquaredEuclidean,
 };
 use knn_index::{Error, Points, Result};
 use knn_search::internal::interrupt;
@@ -12,7 +13,7 @@ use pyo3::prelude::*;
 
 use crate::arrays::Real;
 use crate::errors::carried;
-use crate::formulas::{Boolean, Formula};
+use crate::formulas::{Boolean, Formula, WeightedMinkowski};
 use crate::threads::Jobs;
 
 #[derive(FromPyObject)]
@@ -38,9 +39,7 @@ impl MetricRecord {
             ("cosine", _) => Arc::new(Cosine),
             ("hamming", _) => Arc::new(Hamming),
             ("minkowski", []) => Arc::new(Minkowski::new(p)?),
-            ("minkowski", _) => {
-                Arc::new(Formula::WeightedMinkowski { p, weights: numbers.clone() })
-            }
+            ("minkowski", _) => Arc::new(WeightedMinkowski::new(p, numbers)?),
             ("haversine", &[radius]) => Arc::new(Haversine::UNIT_SPHERE.with_radius(radius)?),
             ("haversine in degrees", &[radius]) => {
                 Arc::new(Haversine::EARTH_KM.with_radius(radius)?)
@@ -51,14 +50,14 @@ impl MetricRecord {
             ("whitening", _) => Arc::new(Mahalanobis::from_whitening(centre, numbers)?),
             ("braycurtis", _) => Arc::new(Formula::BrayCurtis),
             ("canberra", _) => Arc::new(Formula::Canberra),
-            ("correlation", _) => Arc::new(Formula::Correlation),
+            ("correlation", _) => Arc::new(Correlation),
             ("dice", _) => Arc::new(Formula::Boolean(Boolean::Dice)),
             ("jaccard", _) => Arc::new(Formula::Boolean(Boolean::Jaccard)),
             ("rogerstanimoto", _) => Arc::new(Formula::Boolean(Boolean::RogersTanimoto)),
             ("russellrao", _) => Arc::new(Formula::Boolean(Boolean::RussellRao)),
             ("sokalsneath", _) => Arc::new(Formula::Boolean(Boolean::SokalSneath)),
             ("yule", _) => Arc::new(Formula::Boolean(Boolean::Yule)),
-            ("sqeuclidean", _) => Arc::new(Formula::SquaredEuclidean),
+            ("sqeuclidean", _) => Arc::new(SquaredEuclidean),
             (other, _) => return Err(Error::parameter("the metric", other, "a known one")),
         })
     }

@@ -16,8 +16,9 @@ pub use knn_index::{Algorithm, BruteForce, Hints, Index};
 #[cfg(feature = "kdtree")]
 pub use knn_kdtree::{KdTree, KdTreeParams, SplitAxis};
 pub use knn_metrics::{
-    Chebyshev, Cosine, Error, Euclidean, FileFault, Float, Hamming, Haversine, IntoPoints,
-    Mahalanobis, Manhattan, Metric, Minkowski, Points, Result, instruction_set, nalgebra,
+    Chebyshev, Correlation, Cosine, Error, Euclidean, FileFault, Float, Hamming, Haversine,
+    IntoPoints, Mahalanobis, Manhattan, Metric, Minkowski, Points, Result, SquaredEuclidean,
+    instruction_set, nalgebra,
 };
 #[cfg(all(feature = "models", feature = "save"))]
 pub use knn_models::{AnyLoaded, Label, Loaded};
@@ -52,8 +53,8 @@ pub mod prelude {
     #[cfg(feature = "balltree")]
     pub use crate::{BallTree, BallTreeParams};
     pub use crate::{
-        Chebyshev, Cosine, Euclidean, Hamming, Haversine, Mahalanobis, Manhattan, Metric,
-        Minkowski, Points,
+        Chebyshev, Correlation, Cosine, Euclidean, Hamming, Haversine, Mahalanobis, Manhattan,
+        Metric, Minkowski, Points, SquaredEuclidean,
     };
     #[cfg(feature = "kdtree")]
     pub use crate::{KdTree, KdTreeParams, SplitAxis};

@@ -6,18 +6,21 @@
 use knn_metrics::{Error, Float, Result};
 
 use crate::batch::USUAL_WITHIN;
-use crate::internal::{Allowed, Engine, PartSizes, Receiver, Store};
-use crate::{Neighbor, Request};
+use crate::internal::{Allowed, Embedded, Engine, PartSizes, Receiver, Store};
+use crate::narrowed::Narrowed;
+use crate::{Neighbor, Request, Search};
 
 /// A thread with fewer queries than this waits for memory, so it is better to divide the points.
 const FEW_QUERIES: usize = 6;
 
 /// A request that has been checked against an index.
-pub(crate) struct Plan<'a, F> {
+pub(crate) struct Plan<'a, F: Float> {
     pub(crate) request: Request<'a, F>,
     /// The most neighbours to find, with one over for a row that is to be left out.
     pub(crate) engine_k: usize,
     pub(crate) allowed: Option<Allowed<'a>>,
+    /// What to search in place of the index, and without a filter.
+    narrowed: Option<Narrowed<F>>,
     /// The threads that share each query. If there are several, the batch is one part.
     pub(crate) slices: usize,
     /// Whether the engine's answers need no change.
@@ -38,6 +41,7 @@ impl<'a, F: Float> Plan<'a, F> {
             request,
             engine_k: k + usize::from(request.left_out.is_some()),
             allowed: request.filter.map(|filter| Allowed::new(filter, store, offered)),
+            narrowed: None,
             slices: 1,
             is_plain: request.radii.is_none()
                 && request.left_out.is_none()
@@ -45,21 +49,34 @@ impl<'a, F: Float> Plan<'a, F> {
         })
     }
 
-    /// Like [`Plan::new`], for a search that may use every thread.
+    /// Like [`Plan::new`], for a search that may use every thread, and take time to prepare.
     pub(crate) fn for_batch(
-        engine: &dyn Engine<F>,
+        index: &(impl Search<F> + ?Sized),
         request: Request<'a, F>,
         queries: usize,
     ) -> Result<Self> {
-        let slices = match engine.most_slices() {
-            most if most > 1 => most.min(rayon::current_num_threads()),
-            _ => 1,
-        };
-        let slices = if queries < slices * FEW_QUERIES { slices } else { 1 };
-        Ok(Self { slices, ..Self::new(engine, request, queries)? })
+        let mut plan = Self::new(index.engine(), request, queries)?;
+        if let Some(allowed) = &plan.allowed {
+            let build = |points: &Embedded<F>| index.build_alike(points);
+            plan.narrowed = Narrowed::if_repaid(index.engine(), allowed, queries, &build)?;
+        }
+        if plan.narrowed.is_some() {
+            (plan.allowed, plan.is_plain) = (None, false);
+        }
+        if let most @ 2.. = plan.searched(index.engine()).most_slices() {
+            let slices = most.min(rayon::current_num_threads());
+            plan.slices = if queries < slices * FEW_QUERIES { slices } else { 1 };
+        }
+        Ok(plan)
+    }
+
+    /// The engine that stands in for the index's own, or else that one.
+    pub(crate) fn searched<'e>(&'e self, own: &'e dyn Engine<F>) -> &'e dyn Engine<F> {
+        self.narrowed.as_ref().map_or(own, |narrowed| narrowed.index.engine())
     }
 
     pub(crate) fn part_sizes(&self, engine: &dyn Engine<F>) -> PartSizes {
+        let engine = self.searched(engine);
         match (self.slices, self.request.radii) {
             (1, None) => engine.part_sizes(self.engine_k),
             (1, Some(_)) => engine.part_sizes(self.engine_k.min(USUAL_WITHIN)),
@@ -130,6 +147,9 @@ impl<F: Float> Receiver<F> for Answers<'_, F> {
     fn receive(&mut self, query: usize, found: &mut Vec<Neighbor<F>>) {
         let query = self.inside.get(query).map_or(query, |&query| query as usize);
         if !self.plan.is_plain {
+            if let Some(Narrowed { rows, .. }) = &self.plan.narrowed {
+                found.iter_mut().for_each(|neighbor| neighbor.row = rows[neighbor.row as usize]);
+            }
             self.complete(query, found, self.store.outside_rows().iter().copied());
         }
         self.deliver(query, found);

@@ -7,6 +7,7 @@ mod gather;
 mod graph;
 #[doc(hidden)]
 pub mod internal;
+mod narrowed;
 mod neighbors;
 mod request;
 mod search;

@@ -8,7 +8,7 @@ use knn_metrics::{Error, Float, IntoPoints, Points, Result};
 use crate::answer::{Plan, impossible_answer};
 use crate::count::count;
 use crate::gather::{gather, into_sink};
-use crate::internal::{Engine, LeaveInPlace, zeroed_vec};
+use crate::internal::{Embedded, Engine, LeaveInPlace, zeroed_vec};
 use crate::request::LeftOut;
 use crate::workspace::Workspace;
 use crate::{Neighbor, Neighbors, Request, Sink};
@@ -29,6 +29,10 @@ use crate::{Neighbor, Neighbors, Request, Sink};
 pub trait Search<F: Float>: Send + Sync {
     #[doc(hidden)]
     fn engine(&self) -> &dyn Engine<F>;
+
+    /// An index of the same kind over other points.
+    #[doc(hidden)]
+    fn build_alike(&self, points: &Embedded<F>) -> Result<Box<dyn Search<F>>>;
 
     /// The number of points.
     fn len(&self) -> usize {
@@ -139,7 +143,7 @@ pub trait Search<F: Float>: Send + Sync {
         Self: Sized,
     {
         let queries = checked(self, queries)?;
-        gather(self.engine(), &queries, &Plan::for_batch(self.engine(), request, queries.len())?)
+        gather(self.engine(), &queries, &Plan::for_batch(self, request, queries.len())?)
     }
 
     /// Like [`find_batch`](Search::find_batch), but hands each answer to `sink` and keeps none.
@@ -153,23 +157,14 @@ pub trait Search<F: Float>: Send + Sync {
         Self: Sized,
     {
         let queries = checked(self, queries)?;
-        into_sink(
-            self.engine(),
-            &queries,
-            &Plan::for_batch(self.engine(), request, queries.len())?,
-            sink,
-        )
+        into_sink(self.engine(), &queries, &Plan::for_batch(self, request, queries.len())?, sink)
     }
 
     /// The neighbours of each stored point, in row order, with the point itself left out. Its
     /// duplicates stay in. [`Neighbors::to_graph`] makes this a k-neighbour or radius graph.
     fn find_others(&self, request: Request<F>) -> Result<Neighbors<F>> {
         let request = Request { left_out: Some(LeftOut::Own), ..request };
-        gather(
-            self.engine(),
-            &self.points()?,
-            &Plan::for_batch(self.engine(), request, self.len())?,
-        )
+        gather(self.engine(), &self.points()?, &Plan::for_batch(self, request, self.len())?)
     }
 
     /// How many points [`find`](Search::find) would give. It keeps none, and a tree counts a whole
@@ -212,6 +207,9 @@ macro_rules! forward_search {
         impl<F: Float, S: Search<F> + ?Sized> Search<F> for $pointer {
             fn engine(&self) -> &dyn Engine<F> {
                 (**self).engine()
+            }
+            fn build_alike(&self, points: &Embedded<F>) -> Result<Box<dyn Search<F>>> {
+                (**self).build_alike(points)
             }
         }
     )*};

@@ -42,8 +42,9 @@ impl<F: Float> Workspace<F> {
         for &query in &part.outside {
             answers.receive_outside(query as usize, &mut self.scratch.found);
         }
+        let engine = plan.searched(engine);
         let goal = Goal {
-            k: plan.engine_k.min(store.len()),
+            k: plan.engine_k.min(engine.store().len()),
             reaches: &part.reaches,
             allowed: plan.allowed.as_ref(),
             slices: plan.slices,

@@ -53,6 +53,13 @@ impl Table {
         &self.notes
     }
 
+    /// Just enough to name the file and the line in an error.
+    #[cfg(feature = "model")]
+    pub(crate) fn without_cells(&self) -> Self {
+        let (file, lines, options) = (self.file.clone(), self.lines.clone(), self.options.clone());
+        Self { file, lines, options, columns: Vec::new(), notes: Vec::new(), ..*self }
+    }
+
     pub(crate) fn finder(&self) -> Finder<'_> {
         Finder::new(self.columns.iter().map(Column::name))
     }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use clap::Args;
-use knn::table::{IndexOptions, MetricName, Table, TableIndex, Wanted};
+use knn::table::{IndexOptions, MetricName, TableIndex, Wanted};
 use knn::{Algorithm, Scaling};
 
 use super::{Columns, scaling};
@@ -47,13 +47,14 @@ impl Indexing {
         data: &Path,
         wanted: Wanted,
         queries: impl FnOnce(usize) -> usize,
-    ) -> Result<(Table, TableIndex)> {
+    ) -> Result<TableIndex> {
         let (table, mut options) = (self.columns.read(data)?, self.options());
         if let Algorithm::Auto(_) = options.algorithm {
             options.algorithm = wanted.hints(queries(table.len())).into();
         }
-        let index = progress::during("indexing", || TableIndex::new(&table, &options))?;
-        messages::notes(&[table.notes(), &index.encoder().summary()].concat());
-        Ok((table, index))
+        let notes = table.notes().to_vec();
+        let index = progress::during("indexing", || TableIndex::new(table, &options))?;
+        messages::notes(&[notes, index.encoder().summary()].concat());
+        Ok(index)
     }
 }

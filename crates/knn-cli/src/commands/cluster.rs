@@ -33,7 +33,7 @@ pub(crate) struct Cluster {
 impl Cluster {
     pub(super) fn run(self, json: bool) -> Result<()> {
         let wanted = Wanted { k: None, radius: Some(self.eps) };
-        let (_, index) = self.indexing.build(&self.data, wanted, |rows| rows)?;
+        let index = self.indexing.build(&self.data, wanted, |rows| rows)?;
         let clusters =
             progress::during("clustering", || index.cluster(self.eps, self.min_points.get()))?;
         let noise = clusters.labels.iter().filter(|label| label.is_none()).count();

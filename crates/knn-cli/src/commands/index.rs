@@ -32,7 +32,7 @@ impl Index {
     pub(super) fn run(self, json: bool) -> Result<()> {
         input::check_output(&self.output, &self.data)?;
         // An index that is kept is searched often enough to repay any build.
-        let (_, index) =
+        let index =
             self.indexing.build(&self.data, Wanted::default(), |rows| rows.saturating_mul(10))?;
         progress::during("saving", || index.save(&self.output))?;
         let mut report = Report::default();

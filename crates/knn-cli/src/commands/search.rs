@@ -92,7 +92,7 @@ impl Search {
                     .as_ref()
                     .and_then(|queries| Some(size(queries)? / size(&self.source)?));
                 let queries = |rows| (rows as f64 * share.unwrap_or(1.0)).ceil() as usize;
-                Ok((self.indexing.build(&self.source, wanted, queries)?.1, false))
+                Ok((self.indexing.build(&self.source, wanted, queries)?, false))
             }
             Some(saved) => {
                 let (index, name) = (saved?, self.source.display());

@@ -111,6 +111,26 @@ impl<S: Simd, T: Element> Lanes<S, T> {
         values
     }
 
+    /// `change` of each lane. The compiler makes vector operations of plain arithmetic.
+    #[inline(always)]
+    pub fn map<U: Element>(self, change: impl Fn(T) -> U) -> Lanes<S, U> {
+        self.zip(
+            self,
+            #[inline(always)]
+            |value, _| change(value),
+        )
+    }
+
+    /// Like [`Lanes::map`], with a lane of `other` beside each.
+    #[inline(always)]
+    pub fn zip<U: Element>(self, other: Self, join: impl Fn(T, T) -> U) -> Lanes<S, U> {
+        let (ours, theirs, mut joined) = (self.to_array(), other.to_array(), [U::default(); LANES]);
+        for lane in 0..LANES {
+            joined[lane] = join(ours[lane], theirs[lane]);
+        }
+        Lanes::load(self.0[0].token(), &joined)
+    }
+
     /// Packs the selected lanes at the start of `out`, and may overwrite the rest of its first 16.
     #[inline(always)]
     pub fn store_selected(self, mask: Mask, out: &mut [T]) {
@@ -219,4 +239,34 @@ impl<S: Simd, T: Element> Sub for Lanes<S, T> {
 impl<S: Simd, T: Element> Mul for Lanes<S, T> {
     type Output = Self;
     lanewise!(mul);
+}
+
+/// Calls `visit` with the values of two points, 16 axes at a time. Lanes left over are 0 in both.
+#[inline(always)]
+pub fn for_each_group<S: Simd, F: Float>(
+    simd: S,
+    [a, b]: [&[F]; 2],
+    mut visit: impl FnMut(Lanes<S, F>, Lanes<S, F>),
+) {
+    let ((groups, tail), others) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>().0);
+    for (a, b) in groups.iter().zip(others) {
+        visit(Lanes::load(simd, a), Lanes::load(simd, b));
+    }
+    if !tail.is_empty() {
+        visit(last_group(simd, a, tail.len()), last_group(simd, b, tail.len()));
+    }
+}
+
+/// The last `len` of `values`, among zeros.
+#[inline(always)]
+fn last_group<S: Simd, F: Float>(simd: S, values: &[F], len: usize) -> Lanes<S, F> {
+    if let Some(last) = values.last_chunk::<LANES>() {
+        return Lanes::splat(simd, F::ZERO)
+            .selected_or(first_lanes(LANES - len), Lanes::load(simd, last));
+    }
+    let mut padded = [F::ZERO; LANES];
+    for (lane, padded) in padded.iter_mut().enumerate() {
+        *padded = values.get(lane).copied().unwrap_or(F::ZERO);
+    }
+    Lanes::load(simd, &padded)
 }

@@ -10,7 +10,7 @@ mod space;
 pub use fearless_simd;
 pub use kernel::{Absolutes, Largest, Mismatches, Squares};
 pub use kernel::{Fold, Kernel, NARROW, fold_columns, fold_rows};
-pub use lanes::{Element, LANES, Lanes, Mask, first_lanes, set_bits};
+pub use lanes::{Element, LANES, Lanes, Mask, first_lanes, for_each_group, set_bits};
 pub use level::{baseline, level, prefetch};
 pub use range::{check_finite, largest_magnitude};
 pub use reach::Reach;

@@ -21,7 +21,7 @@ impl<F: Float> Reach<F> {
         let r = radius.to_f64();
         let (sum, farthest) = match space.geometry() {
             Some(Geometry::Euclidean | Geometry::Mahalanobis(_)) => (r * r, F::MAX),
-            Some(Geometry::Cosine) => (2.0 * r, F::from_f64(2.0)),
+            Some(Geometry::Cosine | Geometry::Correlation) => (2.0 * r, F::from_f64(2.0)),
             Some(Geometry::Haversine(metric)) => (metric.squared_chord(r), space.report(F::MAX)),
             Some(Geometry::Hamming) => (r * space.dimension() as f64, F::ONE),
             _ => (r, F::MAX),

@@ -10,17 +10,19 @@ use fearless_simd::Simd;
 
 use super::kernel::fold_pair;
 use super::{Kernel, LANES, Lanes, largest_magnitude};
-use crate::{Cosine, Error, Float, Haversine, Mahalanobis, Metric, Minkowski, Result};
+use crate::{Correlation, Cosine, Error, Float, Haversine, Mahalanobis, Metric, Minkowski, Result};
 use crate::{vectorized, with_fold};
 
 /// A built-in metric and its parameters.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Geometry {
     Euclidean,
+    SquaredEuclidean,
     Manhattan,
     Chebyshev,
     Hamming,
     Cosine,
+    Correlation,
     Haversine(Haversine),
     Mahalanobis(Mahalanobis),
     Minkowski(Minkowski),
@@ -31,10 +33,12 @@ impl Geometry {
     pub fn name(&self) -> &'static str {
         match self {
             Self::Euclidean => "euclidean",
+            Self::SquaredEuclidean => "sqeuclidean",
             Self::Manhattan => "manhattan",
             Self::Chebyshev => "chebyshev",
             Self::Hamming => "hamming",
             Self::Cosine => "cosine",
+            Self::Correlation => "correlation",
             Self::Haversine(_) => "haversine",
             Self::Mahalanobis(_) => "mahalanobis",
             Self::Minkowski(_) => "minkowski",
@@ -79,7 +83,10 @@ impl<F: Float> Space<F> {
     #[inline]
     pub fn builtin(geometry: Geometry, columns: usize) -> Result<Self> {
         let (kernel, expected, dimension) = match &geometry {
-            Geometry::Euclidean | Geometry::Cosine => (Some(Kernel::Squares), columns, columns),
+            Geometry::Euclidean
+            | Geometry::SquaredEuclidean
+            | Geometry::Cosine
+            | Geometry::Correlation => (Some(Kernel::Squares), columns, columns),
             Geometry::Manhattan => (Some(Kernel::Absolutes), columns, columns),
             Geometry::Chebyshev => (Some(Kernel::Largest), columns, columns),
             Geometry::Hamming => (Some(Kernel::Mismatches), columns, columns),
@@ -150,8 +157,8 @@ impl<F: Float> Space<F> {
     /// Whether points need [`Space::embed`]. If not, they only need [`Space::check`].
     #[inline]
     pub fn transforms(&self) -> bool {
-        use Geometry::{Cosine, Haversine, Mahalanobis};
-        matches!(self.geometry(), Some(Cosine | Haversine(_) | Mahalanobis(_)))
+        use Geometry::{Correlation, Cosine, Haversine, Mahalanobis};
+        matches!(self.geometry(), Some(Cosine | Correlation | Haversine(_) | Mahalanobis(_)))
     }
 
     /// Checks the user's rows from number `first_row` on, and returns their largest magnitude.
@@ -177,11 +184,15 @@ impl<F: Float> Space<F> {
 
     /// Embeds the checked point at `row`, or returns false if it has no place in the space.
     ///
-    /// That is an all-zero row under cosine, which is at distance 1 from everything.
+    /// That is a row with no direction under cosine or correlation, which is at 1 from everything.
     #[inline(always)]
     pub fn embed(&self, row: usize, point: &[F], out: &mut [F]) -> Result<bool> {
         match self.geometry() {
-            Some(Geometry::Cosine) => return Ok(Cosine::normalize(point, out)),
+            Some(Geometry::Cosine) => {
+                out.copy_from_slice(point);
+                return Ok(Cosine::normalize(out));
+            }
+            Some(Geometry::Correlation) => return Ok(Correlation::standardize(point, out)),
             Some(Geometry::Haversine(metric)) => metric.to_unit_vector(row, point, out)?,
             Some(Geometry::Mahalanobis(metric)) => {
                 metric.whiten(point, out);
@@ -206,9 +217,9 @@ impl<F: Float> Space<F> {
     /// The sum under a metric that has no kernel. One beyond `limit` may come back as infinity.
     pub fn opaque_sum(&self, a: &[F], b: &[F], limit: F) -> Result<F> {
         match &self.source {
-            Source::Builtin(Geometry::Minkowski(metric)) => metric.distance_within(a, b, limit),
+            Source::Builtin(Geometry::Minkowski(metric)) => metric.measure(a, b, limit),
             Source::Builtin(_) => unreachable!("the other built-in metrics have kernels"),
-            Source::Custom(metric) => match metric.distance(a, b)? {
+            Source::Custom(metric) => match metric.distance_within(a, b, limit)? {
                 // `abs` clears the sign of -0, which would sort apart from 0.
                 distance if distance >= F::ZERO && distance <= F::MAX => Ok(distance.abs()),
                 other => Err(Error::InvalidDistance { value: other.to_f64() }),
@@ -221,7 +232,9 @@ impl<F: Float> Space<F> {
     pub fn report(&self, sum: F) -> F {
         match self.geometry() {
             Some(Geometry::Euclidean | Geometry::Mahalanobis(_)) => sum.sqrt(),
-            Some(Geometry::Cosine) => F::from_f64((sum.to_f64() / 2.0).min(2.0)),
+            Some(Geometry::Cosine | Geometry::Correlation) => {
+                F::from_f64((sum.to_f64() / 2.0).min(2.0))
+            }
             Some(Geometry::Haversine(metric)) => F::from_f64(metric.arc(sum.to_f64())),
             Some(Geometry::Hamming) => sum / F::from_f64(self.dimension as f64),
             _ => sum,

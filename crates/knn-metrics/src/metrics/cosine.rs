@@ -12,9 +12,9 @@ use crate::internal::LANES;
 pub struct Cosine;
 
 impl Cosine {
-    /// Writes `row` scaled to length 1, or returns false if it is all zeros.
+    /// Scales `row` to length 1, or returns false if it is all zeros.
     #[inline(always)]
-    pub(crate) fn normalize<F: Float>(row: &[F], unit: &mut [F]) -> bool {
+    pub(crate) fn normalize<F: Float>(row: &mut [F]) -> bool {
         // A power of two changes no digit, and brings the squares of any finite row into range.
         const RESCALE: f64 = f64::from_bits((1023 + 600) << 52);
         let (scale, squares) = match sum_of_squares(row, 1.0) {
@@ -26,8 +26,8 @@ impl Cosine {
             return false;
         }
         let length = squares.sqrt();
-        for (out, value) in unit.iter_mut().zip(row) {
-            *out = F::from_f64(value.to_f64() * scale / length);
+        for value in row {
+            *value = F::from_f64(value.to_f64() * scale / length);
         }
         true
     }

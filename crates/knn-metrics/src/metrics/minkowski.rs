@@ -1,7 +1,8 @@
 //! The p-norm, for any p.
 
-use crate::internal::Geometry;
-use crate::{Error, Float, Result};
+use super::power_bound::is_beyond;
+use crate::internal::{Geometry, LANES};
+use crate::{Error, Float, Result, vectorized};
 
 /// The distance `(Σ|aᵢ − bᵢ|ᵖ)^(1/p)`.
 ///
@@ -32,15 +33,18 @@ impl Minkowski {
         }
     }
 
-    /// The distance, or infinity if one difference alone puts it beyond `limit`.
-    pub(crate) fn distance_within<F: Float>(self, a: &[F], b: &[F], limit: F) -> Result<F> {
+    /// The distance, or infinity if a cheap bound puts it beyond `limit`.
+    #[doc(hidden)]
+    pub fn measure<F: Float>(self, a: &[F], b: &[F], limit: F) -> Result<F> {
+        // Among few axes, one gap alone rules out most points, and sooner.
+        let is_far = a.len() < LANES && a.iter().zip(b).any(|(&a, &b)| (a - b).abs() > limit);
+        if is_far || limit < F::MAX && vectorized!(simd => is_beyond(simd, [a, b], self.p, limit)) {
+            return Ok(F::INFINITY);
+        }
         let gaps = || a.iter().zip(b).map(|(&a, &b)| (a - b).abs().to_f64());
         let largest = gaps().fold(0.0, f64::max);
         if largest == 0.0 {
             return Ok(F::ZERO);
-        }
-        if largest > limit.to_f64() {
-            return Ok(F::INFINITY);
         }
         // Dividing by the largest gap keeps every power within 0..=1, whatever p is.
         let sum: f64 = gaps().map(|gap| self.power(gap / largest)).sum();
@@ -54,6 +58,8 @@ impl Minkowski {
     fn power(self, base: f64) -> f64 {
         // Multiplying is several times faster than `pow` for the orders that people use.
         match self.p {
+            1.0 => base,
+            2.0 => base * base,
             3.0 => base * base * base,
             4.0 => (base * base) * (base * base),
             p => libm::pow(base, p),

@@ -1,10 +1,13 @@
 //! The built-in metrics.
 
+mod correlation;
 mod cosine;
 mod haversine;
 mod mahalanobis;
 mod minkowski;
+mod power_bound;
 
+pub use correlation::Correlation;
 pub use cosine::Cosine;
 pub use haversine::Haversine;
 pub use mahalanobis::Mahalanobis;
@@ -23,6 +26,10 @@ use crate::{Float, Metric, Result};
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Euclidean;
+
+/// The square of the Euclidean distance, `Σ(aᵢ − bᵢ)²`. Every index searches it exactly.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct SquaredEuclidean;
 
 /// The city-block distance, `Σ|aᵢ − bᵢ|`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -57,10 +64,12 @@ macro_rules! builtin {
 }
 
 builtin!(Euclidean, |_| Geometry::Euclidean, true);
+builtin!(SquaredEuclidean, |_| Geometry::SquaredEuclidean, false);
 builtin!(Manhattan, |_| Geometry::Manhattan, true);
 builtin!(Chebyshev, |_| Geometry::Chebyshev, true);
 builtin!(Hamming, |_| Geometry::Hamming, true);
 builtin!(Cosine, |_| Geometry::Cosine, false);
+builtin!(Correlation, |_| Geometry::Correlation, false);
 builtin!(Haversine, |this| Geometry::Haversine(*this), true);
 builtin!(Mahalanobis, |this| Geometry::Mahalanobis(this.clone()), true);
 builtin!(Minkowski, |this| this.simplest_geometry(), this.p() >= 1.0);

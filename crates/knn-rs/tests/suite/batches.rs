@@ -51,6 +51,28 @@ fn threads_that_share_a_few_queries_find_what_one_thread_does() {
 }
 
 #[test]
+fn a_batch_under_a_strict_filter_finds_what_each_query_does_alone() {
+    for (seed, name) in MetricName::ALL.into_iter().enumerate() {
+        let all = name.awkward_rows::<f32>(&mut random(seed as u64), 1600, [2, 6, 40][seed % 3]);
+        let ((points, queries), metric) = (hold_out(&all, 100), name.fitted_to(&all));
+        let (allows, left_out) = (|row: u32| row % 31 == 7, [38; 100]);
+        let radius =
+            plain_loop(&points, &metric, &queries.values()[..all.dimension()])[500].distance;
+        for algorithm in Algorithm::each_index().filter(|&algorithm| name.suits(algorithm)) {
+            let index = Index::with_algorithm(&points, metric.clone(), algorithm).unwrap();
+            for request in [Request::nearest(5), Request::nearest(99), Request::within(radius)] {
+                let request = request.filter(&allows);
+                let batch = index.find_batch(&queries, request.leaving_out(&left_out)).unwrap();
+                for (found, query) in batch.iter().zip(queries.rows()).step_by(7) {
+                    let alone = index.find(query, request.leaving_out(&left_out[..1])).unwrap();
+                    assert_eq!(bits(found), bits(&alone), "{name:?}, {algorithm:?}");
+                }
+            }
+        }
+    }
+}
+
+#[test]
 fn an_empty_batch_has_no_answers() {
     for index in indexes(&[[1.0, 2.0]], Cosine).into_iter().chain(indexes(&[[1.0, 2.0]], Euclidean))
     {

@@ -32,7 +32,9 @@ fn agrees<F: Float>(name: MetricName) {
 }
 
 #[rstest]
-fn every_index_agrees_with_a_plain_loop(#[values(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10)] metric: usize) {
+fn every_index_agrees_with_a_plain_loop(
+    #[values(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12)] metric: usize,
+) {
     agrees::<f32>(MetricName::ALL[metric]);
     agrees::<f64>(MetricName::ALL[metric]);
 }

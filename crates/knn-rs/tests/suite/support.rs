@@ -136,10 +136,12 @@ pub(crate) enum MetricName {
     Haversine,
     Mahalanobis,
     Own,
+    SquaredEuclidean,
+    Correlation,
 }
 
 impl MetricName {
-    pub(crate) const ALL: [Self; 11] = [
+    pub(crate) const ALL: [Self; 13] = [
         Self::Euclidean,
         Self::Manhattan,
         Self::Cosine,
@@ -151,6 +153,8 @@ impl MetricName {
         Self::Haversine,
         Self::Mahalanobis,
         Self::Own,
+        Self::SquaredEuclidean,
+        Self::Correlation,
     ];
 
     pub(crate) fn fitted_to<F: Float>(self, points: &Points<F>) -> AnyMetric<F> {
@@ -163,6 +167,8 @@ impl MetricName {
             Self::Hamming => Arc::new(Hamming),
             Self::Haversine => Arc::new(Haversine::EARTH_KM),
             Self::Mahalanobis => Arc::new(Mahalanobis::estimate(points).unwrap()),
+            Self::SquaredEuclidean => Arc::new(SquaredEuclidean),
+            Self::Correlation => Arc::new(Correlation),
             Self::Own => Arc::new(OwnMetric),
         }
     }

@@ -26,6 +26,17 @@ impl<'a> Allowed<'a> {
         Self { filter, by_block }
     }
 
+    /// How many slots are allowed, if the filter was asked about them all.
+    pub(crate) fn count(&self) -> Option<usize> {
+        Some(self.by_block.as_ref()?.iter().map(|block| block.count_ones() as usize).sum())
+    }
+
+    /// Which those are.
+    pub(crate) fn slots(&self) -> impl Iterator<Item = usize> {
+        let blocks = self.by_block.iter().flatten().enumerate();
+        blocks.flat_map(|(i, &block)| set_bits(u64::from(block)).map(move |at| i * LANES + at))
+    }
+
     /// Those of `wanted` that are allowed. Its bits are the slots from `first_block` on.
     #[inline]
     pub(crate) fn among<F: Float>(&self, store: &Store<F>, first_block: usize, wanted: u64) -> u64 {

@@ -6,7 +6,7 @@ use knn_metrics::internal::{Geometry, Space, largest_magnitude};
 use knn_metrics::{Error, Float, Metric, Points, Result, instruction_set, vectorized};
 use rayon::prelude::*;
 
-use super::{TASK_VALUES, zeroed_vec};
+use super::{Store, TASK_VALUES, zeroed_vec};
 
 /// Embedded points, row after row. A point's number here is its *position*.
 pub struct Embedded<'a, F: Float> {
@@ -79,6 +79,16 @@ impl<'a, F: Float> Embedded<'a, F> {
         positions.iter().for_each(|&position| values.extend_from_slice(self.point(position)));
         let (space, values) = (self.space.clone(), values.into());
         Embedded { space, values, outside: Vec::new(), originals: None }
+    }
+
+    /// A copy of the points at `slots` of `store`.
+    pub(crate) fn of_slots(store: &Store<F>, slots: &[usize]) -> Result<Self> {
+        let space = store.space().clone();
+        let mut values = zeroed_vec(slots.len(), space.dimension())?;
+        let points = values.par_chunks_mut(space.dimension()).zip(slots);
+        let tasks = points.with_min_len(TASK_VALUES.div_ceil(space.dimension()));
+        tasks.for_each(|(point, &slot)| store.blocks.read_point(slot, point));
+        Ok(Self { space, values: values.into(), outside: Vec::new(), originals: None })
     }
 
     pub fn space(&self) -> &Space<F> {

@@ -23,6 +23,10 @@ pub trait Engine<F: Float>: Send + Sync {
     /// About how many points one query offers to a filter.
     fn points_offered(&self) -> usize;
 
+    /// What building an index of so many `points` costs. The unit is what a query loses to a filter
+    /// for each point that is stored, over each that is allowed.
+    fn build_cost(&self, points: usize) -> usize;
+
     /// Leaves the `k` stored points nearest to `point` in `scratch.found`.
     fn nearest_one(&self, point: &[F], k: usize, scratch: &mut Scratch<F>) -> Result<()> {
         self.nearest(point, Goal::nearest(k), scratch, &mut LeaveInPlace)

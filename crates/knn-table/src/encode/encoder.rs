@@ -16,6 +16,9 @@ use crate::{
 /// Coordinates for one task: 256 KiB, which stay in cache while each column fills its part.
 const TASK_COORDINATES: usize = 1 << 15;
 
+/// With fewer, a wide table would miss the cache for nearly every cell that it reads.
+const FEWEST_TASK_ROWS: usize = 64;
+
 /// Turns rows into points, in the way that it learned from the training rows.
 ///
 /// Its serde form is plain data, which is checked as it is deserialised.
@@ -211,7 +214,7 @@ impl Encoder {
         let mut values =
             bytemuck::try_zeroed_vec(count.saturating_mul(dimension)).map_err(|()| too_many())?;
 
-        let task_rows = TASK_COORDINATES.div_ceil(dimension);
+        let task_rows = TASK_COORDINATES.div_ceil(dimension).max(FEWEST_TASK_ROWS);
         let task = |(number, points): (usize, &mut [f64])| {
             let rows = (number * task_rows..).map(&row_at);
             encode_into(points, dimension, rows, &bindings, table)

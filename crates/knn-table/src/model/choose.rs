@@ -102,16 +102,8 @@ impl Training {
         let (points, _) = Rows { table, encoder: &encoder, rows: Some(&rows) }.encode()?;
         let notes = [table.notes(), &encoder.summary(), &target.notes].concat();
         let names = RowNames::new(encoder.id_column(table)?, &rows);
-        let table = Table {
-            columns: Vec::new(),
-            lines: table.lines.clone(),
-            file: table.file.clone(),
-            notes: Vec::new(),
-            options: table.options.clone(),
-            ..*table
-        };
         Ok(Self {
-            table,
+            table: table.without_cells(),
             names,
             encoder,
             points,

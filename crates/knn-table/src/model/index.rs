@@ -1,5 +1,7 @@
 //! An index over the rows of a table.
 
+use std::borrow::Borrow;
+
 use knn_metrics::{Float, Points, Result as Searched};
 use knn_models::index::{Index, Search, TreeStats};
 use knn_models::{Algorithm, Clusters, Dbscan, Scaler, Scaling};
@@ -74,13 +76,16 @@ impl Scaled {
 }
 
 impl TableIndex {
-    /// Indexes every row of `table`.
-    pub fn new(table: &Table, options: &IndexOptions) -> Result<Self> {
-        let scaled = Scaled::new(table, options)?;
-        let index = AnyIndex::F64(scaled.build(table, options, options.algorithm)?);
-        let Scaled { encoder, scaler, .. } = scaled;
-        let names = RowNames::new(encoder.id_column(table)?, &Vec::from_iter(0..table.len()));
-        Ok(Self { encoder, names, scaler, index })
+    /// Indexes every row of `table`. A table that is given up, and not lent, is freed first.
+    pub fn new(table: impl Borrow<Table>, options: &IndexOptions) -> Result<Self> {
+        let whole = table.borrow();
+        let scaled = Scaled::new(whole, options)?;
+        let id = scaled.encoder.id_column(whole)?;
+        let (names, lines) =
+            (RowNames::new(id, &Vec::from_iter(0..whole.len())), whole.without_cells());
+        drop(table);
+        let index = AnyIndex::F64(scaled.build(&lines, options, options.algorithm)?);
+        Ok(Self { encoder: scaled.encoder, names, scaler: scaled.scaler, index })
     }
 
     /// How it reads and encodes rows.

@@ -4,13 +4,14 @@ use std::io::{self, BufReader, Read};
 
 use npyz::half::f16;
 use npyz::{Deserialize, NpyFile, Order};
+use rayon::prelude::*;
 
-use super::source::{BATCH_CELLS, Heading, Piece, Source};
+use super::source::{BATCH_CELLS, Heading, Piece, Source, TASK_CELLS};
 use crate::cells::Cells;
 use crate::{Problem, Result, limits};
 
-/// Moves the array's next value to the end of a column.
-type Mover<'a> = Box<dyn FnMut(&mut Cells) -> io::Result<()> + 'a>;
+/// Reads so many rows of so many columns, and gives the columns.
+type Mover<'a> = Box<dyn FnMut(usize, usize) -> io::Result<Vec<Cells>> + 'a>;
 
 pub(super) struct Npy<'a> {
     move_next: Mover<'a>,
@@ -57,16 +58,25 @@ pub(super) fn open<'a>(bytes: impl Read + 'a) -> Result<(Heading, Npy<'a>)> {
 }
 
 /// Hands the file back if it does not hold `T`.
-fn mover<'a, T: Deserialize + 'a, R: Read + 'a>(
+fn mover<'a, T: Deserialize + Copy + Sync + 'a, R: Read + 'a>(
     file: NpyFile<R>,
-    push: impl Fn(&mut Cells, T) + 'a,
+    push: impl Fn(&mut Cells, T) + Sync + 'a,
 ) -> Result<Mover<'a>, NpyFile<R>> {
-    let mut values = file.try_data::<T>()?;
-    Ok(Box::new(move |cells| {
-        values
-            .next()
-            .unwrap_or(Err(io::ErrorKind::UnexpectedEof.into()))
-            .map(|value| push(cells, value))
+    let (order, mut reader) = (file.order(), file.try_data::<T>()?);
+    let mut values = Vec::new();
+    Ok(Box::new(move |rows, width| {
+        // Memory grows with the values that come, not with what the header claims.
+        values.clear();
+        for _ in 0..rows.saturating_mul(width) {
+            values.push(reader.next().ok_or(io::ErrorKind::UnexpectedEof)??);
+        }
+        let (across, down) = if order == Order::C { (1, width) } else { (rows, 1) };
+        let column = |column: usize| {
+            let mut cells = Cells::with_capacity(rows);
+            (0..rows).for_each(|row| push(&mut cells, values[column * across + row * down]));
+            cells
+        };
+        Ok((0..width).into_par_iter().with_min_len(TASK_CELLS.div_ceil(rows)).map(column).collect())
     }))
 }
 
@@ -80,18 +90,11 @@ impl Source for Npy<'_> {
         if rows == 0 {
             return Ok(Vec::new());
         }
-        let mut columns = vec![Cells::default(); self.width];
-        match self.order {
-            Order::C => {
-                rows = rows.min((BATCH_CELLS / self.width) as u64);
-                (0..rows).try_for_each(|_| columns.iter_mut().try_for_each(&mut self.move_next))
-            }
-            // No row is whole until the last column has been reached.
-            Order::Fortran => columns
-                .iter_mut()
-                .try_for_each(|cells| (0..rows).try_for_each(|_| (self.move_next)(cells))),
+        // In Fortran order, no row is whole until the last column has been reached.
+        if self.order == Order::C {
+            rows = rows.min((BATCH_CELLS / self.width) as u64);
         }
-        .map_err(unreadable)?;
+        let columns = (self.move_next)(rows as usize, self.width).map_err(unreadable)?;
         let lines = (self.rows_read + 1..=self.rows_read + rows).collect();
         self.rows_read += rows;
         Ok(vec![Piece { columns, lines }])

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
-use super::source::{Heading, Source};
+use super::source::{Heading, Source, TASK_CELLS};
 use super::{delimited, npy, totals, xlsx};
 use crate::cells::{Cell, tidy};
 use crate::spelling::{Decimal, name, number};
@@ -121,8 +121,8 @@ impl<'a> Reader<'a> {
         let append = |(place, column): (usize, &mut Column)| {
             pieces.iter().for_each(|piece| column.cells.append(&piece.columns[place]));
         };
-        // One piece is a small file, which is not worth waking threads for.
-        if pieces.len() > 1 {
+        let rows: usize = pieces.iter().map(|piece| piece.lines.len()).sum();
+        if rows * table.columns.len() > TASK_CELLS {
             table.columns.par_iter_mut().enumerate().for_each(append);
         } else {
             table.columns.iter_mut().enumerate().for_each(append);

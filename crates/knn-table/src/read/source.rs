@@ -9,6 +9,9 @@ use crate::{Decimal, Note, Result, Separator};
 /// Cells in a batch from a binary format: 4 MiB, enough work for every core.
 pub(super) const BATCH_CELLS: usize = 1 << 19;
 
+/// Fewer cells are moved sooner than a thread wakes.
+pub(super) const TASK_CELLS: usize = 1 << 15;
+
 pub(super) trait Source {
     /// The next rows, in as many pieces as were parsed at once. None are left at the end.
     fn next_pieces(&mut self) -> Result<Vec<Piece>>;

@@ -3,6 +3,8 @@
 
 use std::path::Path;
 use std::process::Command;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use knn::prelude::*;
 
@@ -69,6 +71,32 @@ fn a_mapped_index_goes_on_with_the_old_contents() {
     // Even over the file that it is itself mapped from.
     Index::<f64>::load_mapped(&path).unwrap().save(&path).unwrap();
     assert_eq!(Index::<f64>::load(&path).unwrap().len(), 5);
+}
+
+#[test]
+fn threads_search_and_load_whole_indexes_while_the_file_is_replaced() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, sizes) = (folder.path().join("index.knn"), [150_000, 700]);
+    index(sizes[0]).save(&path).unwrap();
+    let (first, is_done) = (Index::<f64>::load_mapped(&path).unwrap(), AtomicBool::new(false));
+    let check = |index: &Index<f64>| {
+        let found = index.nearest_batch(&[[(index.len() + 600) as f64; 2]; 50], 1).unwrap();
+        assert!(found.iter().all(|found| found == [Neighbor { row: 600, distance: 0.0 }]));
+    };
+    std::thread::scope(|scope| {
+        for load in [Index::load, Index::load_mapped].repeat(3) {
+            let (first, path, is_done) = (&first, &path, &is_done);
+            scope.spawn(move || {
+                while !is_done.load(Relaxed) {
+                    check(first);
+                    check(&load(path).unwrap());
+                }
+            });
+        }
+        let saved = sizes.repeat(5).into_iter().try_for_each(|len| index(len).save(&path));
+        is_done.store(true, Relaxed);
+        saved.unwrap();
+    });
 }
 
 #[test]

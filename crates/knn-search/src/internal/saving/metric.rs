@@ -37,6 +37,8 @@ pub(super) fn read<F: Float>(file: &mut Reader) -> Result<Space<F>> {
         ("manhattan", _) => Geometry::Manhattan,
         ("chebyshev", _) => Geometry::Chebyshev,
         ("hamming", _) => Geometry::Hamming,
+        ("sqeuclidean", _) => Geometry::SquaredEuclidean,
+        ("correlation", _) => Geometry::Correlation,
         ("cosine", _) => Geometry::Cosine,
         ("minkowski", _) => Geometry::Minkowski(Minkowski::new(file.record("minkowski p")?)?),
         ("haversine", _) => {

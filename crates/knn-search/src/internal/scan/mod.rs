@@ -164,6 +164,11 @@ impl<F: Float> Engine<F> for Scan<F> {
         if self.codes.is_some() { self.store.len().min(4096) } else { self.store.len() }
     }
 
+    fn build_cost(&self, _: usize) -> usize {
+        // Copying and coding a point takes about as long as testing it against this many queries.
+        if self.codes.is_some() { 500 } else { 50 }
+    }
+
     fn nearest(
         &self,
         queries: &[F],

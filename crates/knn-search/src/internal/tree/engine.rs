@@ -139,6 +139,11 @@ impl<F: Float, B: Bounds<F>> Engine<F> for Tree<F, B> {
         8 * RUN_SLOTS
     }
 
+    fn build_cost(&self, points: usize) -> usize {
+        // Building takes some 15 ns a point, and a query loses some 20.
+        points
+    }
+
     fn nearest_one(&self, point: &[F], k: usize, scratch: &mut Scratch<F>) -> Result<()> {
         self.search(point, (k, F::MAX, None), self.root(), scratch)
     }
