@@ -41,10 +41,11 @@ fn time<F: Float>(folder: &Path, job: &str, metric: MetricName, extent: f64) -> 
             let (index, mask) = (lasting()?, Vec::from_iter(labels.iter().map(|&x| x == 0)));
             fastest(|| index.find_batch(&queries, Request::nearest(k).mask(&mask)))
         }
-        "load" => {
+        "load" | "map" => {
             let path = folder.join("rust.knn");
             lasting()?.save(&path)?;
-            fastest(|| Index::<F>::load(&path)?.nearest_batch(&queries, k))
+            let load = if job == "map" { Index::<F>::load_mapped } else { Index::load };
+            fastest(|| load(&path)?.nearest_batch(&queries, k))
         }
         "classify" => fastest(|| classifier.fit(&points, &labels)?.predict_batch(&queries)),
         "cluster" => fastest(|| Dbscan::new(radius).cluster(&points)),

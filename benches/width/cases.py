@@ -107,6 +107,7 @@ CASES = [
     Case("cluster", 200_000, 3, 1),
     *(replace(base, job="load", queries=1) for base in (_NARROW, _WIDE)),
     Case("load", 200, 4, 1),
+    *(replace(base, job="map", queries=1) for base in (_NARROW, _WIDE)),
     Case("plot", 200, 2, 1, classes=3),
     Case("plot", 100_000, 2, 1, classes=8),
 ]

@@ -3,6 +3,7 @@
 import io
 import pickle
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -25,14 +26,15 @@ def ours(case: Case, data: Data, folder: Path) -> Work | None:
     if case.job == "filter":
         search.fit(data.points)
         return lambda: search.kneighbors(data.queries, mask=data.labels == 0)
-    if case.job == "load":
+    if case.job in ("load", "map"):
         search.fit(data.points).save(folder / "python.knn")
-        return lambda: knn_rs.load(folder / "python.knn").kneighbors(data.queries)
+        return lambda: knn_rs.load(folder / "python.knn", mmap=case.job == "map").kneighbors(data.queries)
     return None if case.job == "plot" else _estimator(knn_rs, knn_rs.DBSCAN, case, data, folder)
 
 
 def peers(case: Case, data: Data, folder: Path) -> Iterator[tuple[str, Work]]:
     """For a filter they index only the rows that pass, and that is part of their time."""
+    case = replace(case, job="load") if case.job == "map" else case
     for n_jobs in (-1, None) if case.queries <= 50 else (-1,):
         threaded = data._replace(options=data.options | {"n_jobs": n_jobs})
         dbscan = sklearn.cluster.DBSCAN

@@ -1,11 +1,9 @@
 import doctest
-from pathlib import Path
 
 import pytest
 
 import knn_rs
 
-CRATE = Path(__file__).parents[1]
 
 
 @pytest.mark.parametrize("name", sorted(set(knn_rs.__all__) - {"load"}))
@@ -16,12 +14,6 @@ def test_docstring_examples(name):
     assert runner.tries and not runner.failures
 
 
-@pytest.mark.parametrize("page", [CRATE / "README.md", CRATE.parents[1] / "docs" / "python.md"])
-def test_examples_in_pages(page, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    # Without this, a closing fence would count as expected output.
-    text = page.read_text(encoding="utf-8").replace("```", "")
-    result = doctest.DocTestRunner().run(
-        doctest.DocTestParser().get_doctest(text, {}, page.name, None, 0)
-    )
-    assert result.attempted and not result.failed
+@pytest.mark.parametrize("page", ["README.md", "crates/knn-python/README.md", "docs/python.md"])
+def test_examples_in_pages(page, run_examples):
+    run_examples(page)

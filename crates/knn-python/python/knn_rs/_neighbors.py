@@ -71,6 +71,11 @@ class NearestNeighbors(KNeighborsSearch, RadiusSearch):
         self.n_neighbors = n_neighbors
         self.radius = radius
 
+    def _extent(self) -> tuple[int | None, float | None]:
+        # Whoever sets only the radius means to search by it.
+        is_for_radius = self.radius not in (1, None) and self.n_neighbors in (5, None)
+        return (None, self.radius) if is_for_radius else (self.n_neighbors, None)
+
     def fit(self, X: Data, y: object = None) -> NearestNeighbors:
         """Indexes a copy of the rows of `X`. float32 stays float32; `y` is ignored."""
         self._fit_index(X)

@@ -187,3 +187,7 @@ def test_a_null_vector_is_named_by_its_id(spark, frames):
 def test_bad_parameters_are_refused_at_once(frames, options, message):
     with pytest.raises((TypeError, ValueError), match=message):
         knn_join(*frames, **{"k": 3} | options)
+
+
+def test_examples_in_the_manual(spark, run_examples):
+    run_examples("docs/spark.md", spark=spark)
