@@ -44,7 +44,10 @@ pub enum FileFault {
     WrongKind { found: String, expected: String },
 
     /// It was saved with a function of the user's own, which loading was not given.
-    #[error("the file was saved with a {what} of your own: give it to `{remedy}`")]
+    #[error(
+        "the file was saved with a {what} of your own, so only a program that has it can load \
+         it: in Rust, give it to `{remedy}`"
+    )]
     NeedsFunction { what: &'static str, remedy: &'static str },
 
     /// Loading was given a function that the file was not saved with.

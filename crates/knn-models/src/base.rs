@@ -209,9 +209,11 @@ impl<F: Float> Base<F> {
 pub(crate) fn check_one_output(outputs: usize) -> Result<()> {
     match outputs {
         1 => Ok(()),
-        _ => {
-            Err(Error::parameter("the number of outputs", outputs, "1 here: use `predict_outputs`"))
-        }
+        _ => Err(Error::parameter(
+            "the number of outputs",
+            outputs,
+            "1 here: Python, and `predict_outputs` in Rust, give several",
+        )),
     }
 }
 

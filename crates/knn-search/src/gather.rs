@@ -4,10 +4,10 @@ use std::sync::Mutex;
 
 use knn_metrics::{Error, Float, Points, Result};
 
-use crate::answer::Plan;
 use crate::batch::{Batch, lock};
 use crate::internal::{Engine, Receiver, reserved_vec, zeroed_vec};
 use crate::neighbors::{Lengths, Span};
+use crate::plan::Plan;
 use crate::{Neighbor, Neighbors, RowSink, Sink};
 
 pub(crate) fn into_sink<F: Float, S: Sink<F>>(

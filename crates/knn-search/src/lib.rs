@@ -9,6 +9,7 @@ mod graph;
 pub mod internal;
 mod narrowed;
 mod neighbors;
+mod plan;
 mod request;
 mod search;
 mod sink;

@@ -3,10 +3,7 @@
 use knn_metrics::{Float, Result};
 
 use crate::Search;
-use crate::internal::{Allowed, Embedded, Engine};
-
-/// Builds an index of the same kind as another, over other points.
-pub(crate) type BuildAlike<'a, F> = &'a dyn Fn(&Embedded<F>) -> Result<Box<dyn Search<F>>>;
+use crate::internal::{Allowed, Embedded};
 
 pub(crate) struct Narrowed<F: Float> {
     pub(crate) index: Box<dyn Search<F>>,
@@ -16,12 +13,11 @@ pub(crate) struct Narrowed<F: Float> {
 
 impl<F: Float> Narrowed<F> {
     pub(crate) fn if_repaid(
-        engine: &dyn Engine<F>,
+        whole: &(impl Search<F> + ?Sized),
         allowed: &Allowed,
         queries: usize,
-        build: BuildAlike<F>,
     ) -> Result<Option<Self>> {
-        let store = engine.store();
+        let (engine, store) = (whole.engine(), whole.engine().store());
         // Unverified points could be NaN, which no build expects.
         let Some(count) = allowed.count().filter(|_| store.verified) else { return Ok(None) };
         // With more allowed the search has little to gain, and the copy would be large.
@@ -31,7 +27,7 @@ impl<F: Float> Narrowed<F> {
         }
         let mut slots: Vec<_> = allowed.slots().collect();
         slots.sort_by_cached_key(|&slot| store.rows[slot]);
-        let index = build(&Embedded::of_slots(store, &slots)?)?;
+        let index = whole.build_alike(&Embedded::of_slots(store, &slots)?)?;
         Ok(Some(Self { index, rows: slots.iter().map(|&slot| store.rows[slot]).collect() }))
     }
 }

@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use knn_metrics::{Error, Float, IntoPoints, Points, Result};
 
-use crate::answer::{Plan, impossible_answer};
+use crate::answer::impossible_answer;
 use crate::count::count;
 use crate::gather::{gather, into_sink};
 use crate::internal::{Embedded, Engine, LeaveInPlace, zeroed_vec};
+use crate::plan::Plan;
 use crate::request::LeftOut;
 use crate::workspace::Workspace;
 use crate::{Neighbor, Neighbors, Request, Sink};

@@ -5,8 +5,9 @@ use knn_metrics::internal::{Reach, Space};
 use knn_metrics::{Float, Result};
 
 use crate::Request;
-use crate::answer::{Answers, Plan};
+use crate::answer::Answers;
 use crate::internal::{Engine, Goal, Hits, Receiver, Scratch, Store, Visit, embed_rows};
+use crate::plan::Plan;
 
 /// What one thread needs to answer one part.
 #[derive(Default)]

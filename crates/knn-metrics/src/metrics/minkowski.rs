@@ -36,8 +36,9 @@ impl Minkowski {
     /// The distance, or infinity if a cheap bound puts it beyond `limit`.
     #[doc(hidden)]
     pub fn measure<F: Float>(self, a: &[F], b: &[F], limit: F) -> Result<F> {
-        // Among few axes, one gap alone rules out most points, and sooner.
-        let is_far = a.len() < LANES && a.iter().zip(b).any(|(&a, &b)| (a - b).abs() > limit);
+        // Among few axes or under a high order, one gap alone rules out most points, and sooner.
+        let is_far = (a.len() < LANES || self.p > 100.0)
+            && a.iter().zip(b).any(|(&a, &b)| (a - b).abs() > limit);
         if is_far || limit < F::MAX && vectorized!(simd => is_beyond(simd, [a, b], self.p, limit)) {
             return Ok(F::INFINITY);
         }

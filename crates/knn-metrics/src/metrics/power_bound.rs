@@ -8,6 +8,10 @@ use crate::internal::{Lanes, for_each_group};
 /// Whether the `p`-norm of `a - b` is certainly above `limit`: whether `Σ (gap / limit)ᵖ` exceeds 1.
 #[inline(always)]
 pub(super) fn is_beyond<S: Simd, F: Float>(simd: S, [a, b]: [&[F]; 2], p: f64, limit: F) -> bool {
+    // Beyond this a power's rounding outgrows any margin that is linear in `p`.
+    if p > 1e5 {
+        return false;
+    }
     let (p, mut sums) = (p as f32, Lanes::splat(simd, 0.0));
     for_each_group(
         simd,

@@ -103,6 +103,16 @@ fn no_bound_rules_out_a_true_neighbor(
 }
 
 #[test]
+fn no_order_makes_minkowskis_bound_rule_out_a_true_neighbor() {
+    let rows = table::<f64>(202, 300, |row, _| [1.0 + 1e-9, 1.0, 0.0][row.saturating_sub(199)]);
+    let case = hold_out(&rows, 1);
+    for p in [1.5, 1e3, 1e5, 2.2e8, 1e300] {
+        let metric = MetricName::Minkowski(p).fitted_to(&rows);
+        assert_exact(&case, &metric, [Algorithm::BruteForce], &[1], &format!("order {p}"));
+    }
+}
+
+#[test]
 fn sums_of_products_fit_at_the_widest_filtered_dimension() {
     let random = &mut random(0);
     let signs = table::<f32>(152, 1 << 16, |row, _| {

@@ -259,10 +259,7 @@ fn functions_of_ones_own_are_asked_for_and_checked() {
     let loaded = load(open(&model).with_metric::<f64>(OwnMetric)).unwrap();
     assert_eq!(loaded.predict(&[1.0, 1.0]).unwrap(), model.predict(&[1.0, 1.0]).unwrap());
 
-    assert!(
-        refusal(load(open(&model)))
-            .ends_with("a metric of your own: give it to `SavedFile::with_metric`")
-    );
+    assert!(refusal(load(open(&model))).ends_with("in Rust, give it to `SavedFile::with_metric`"));
     assert!(
         refusal(Regressor::<f64>::from_file(open(&model)))
             .contains("a weight function of your own")
