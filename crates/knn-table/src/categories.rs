@@ -5,8 +5,11 @@ use std::borrow::Cow;
 use foldhash::HashMap;
 
 use crate::cells::Cell;
-use crate::spelling::name::Finder;
+use crate::spelling::name::{self, Finder};
 use crate::{Column, Note};
+
+/// A spelling that is this many times rarer than another of the same word is a slip.
+const RARE: usize = 5;
 
 pub(crate) struct Categories<'a> {
     /// Numbers by size, then text, so that the order of the rows changes nothing.
@@ -41,8 +44,50 @@ impl<'a> Categories<'a> {
             sorted_places[place] = names.len() as u32 - 1;
         }
         places.iter_mut().flatten().for_each(|place| *place = sorted_places[*place as usize]);
-        Self { names, places }
+        let mut categories = Self { names, places };
+        categories.correct_slips();
+        categories
     }
+
+    /// Takes a rare spelling for the common one, as `APPLE` for `apple`.
+    fn correct_slips(&mut self) {
+        let mut counts = vec![0_usize; self.names.len()];
+        self.places.iter().flatten().for_each(|&place| counts[place as usize] += 1);
+        let mut spellings: HashMap<_, Vec<usize>> = HashMap::default();
+        for (place, name) in self.names.iter().enumerate() {
+            word_of(name)
+                .into_iter()
+                .for_each(|word| spellings.entry(word).or_default().push(place));
+        }
+        let mut meant = Vec::from_iter(0..self.names.len());
+        // In `AaBb` the case is the meaning.
+        let is_plain = |&place: &usize| {
+            name::words(&self.names[place]).len()
+                == name::words(&self.names[place].to_lowercase()).len()
+        };
+        for places in
+            spellings.values().filter(|places| places.len() > 1 && places.iter().all(is_plain))
+        {
+            let usual =
+                places.iter().copied().max_by_key(|&place| counts[place]).unwrap_or_default();
+            let slips = places.iter().filter(|&&place| RARE * counts[place] <= counts[usual]);
+            slips.for_each(|&slip| meant[slip] = usual);
+        }
+        let kept = Vec::from_iter((0..meant.len()).filter(|&place| meant[place] == place));
+        if kept.len() < meant.len() {
+            let renumber = |place: &mut u32| {
+                *place = kept.partition_point(|&kept| kept < meant[*place as usize]) as u32
+            };
+            self.places.iter_mut().flatten().for_each(renumber);
+            self.names = kept.iter().map(|&place| self.names[place].clone()).collect();
+        }
+    }
+}
+
+/// What all spellings of a word have in common. Short codes, and those with digits, have only one.
+pub(crate) fn word_of(name: &str) -> Option<String> {
+    Some(name::fold(name))
+        .filter(|word| word.chars().count() > 3 && word.chars().all(char::is_alphabetic))
 }
 
 /// A note on the first two of `names` that may be one category, typed two ways.

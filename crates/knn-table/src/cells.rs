@@ -131,8 +131,17 @@ impl Cells {
         self.slots.push(EMPTY);
     }
 
-    pub(crate) fn pop(&mut self) {
-        self.slots.pop();
+    pub(crate) fn truncate(&mut self, rows: usize) {
+        self.slots.truncate(rows);
+    }
+
+    /// Puts a number in place of each word for which `read` gives one.
+    pub(crate) fn read_words(&mut self, read: impl Fn(&str) -> Option<f64>) {
+        for row in 0..self.slots.len() {
+            if let Some(value) = self.get(row).word().and_then(&read) {
+                self.slots[row] = (value + 0.0).to_bits();
+            }
+        }
     }
 
     pub(crate) fn append(&mut self, more: &Self) {

@@ -182,6 +182,9 @@ pub enum Problem {
     #[error("--x and --y must be two different columns, and neither the target {}", quoted(.0))]
     NotAPlane(String),
 
+    #[error("an axis must hold numbers, not dates or text: pick another column")]
+    NotAnAxis,
+
     #[error("R² needs at least 2 rows to score, and there is 1: hold out more")]
     OneValueToScore,
 

@@ -20,7 +20,7 @@ pub enum Note {
     Units { line: u64 },
     /// The row on `line` adds up the others, and was skipped.
     Totals { line: u64 },
-    /// A Parquet column holds lists, and was skipped.
+    /// A Parquet column holds lists other than equally long ones of floats, and was skipped.
     Lists { column: String },
     /// A feature of numbers, whose `gaps` in training took the median, `fill`.
     Numbers { column: String, gaps: usize, fill: f64 },
@@ -123,9 +123,14 @@ impl Display for Note {
             Self::NewClasses { column, classes } => {
                 (column, format!("never in training, and so never predicted: {}", listed(classes)))
             }
-            Self::Lists { column } => (column, "skipped, as it holds lists".to_owned()),
+            Self::Lists { column } => (
+                column,
+                "skipped, as it holds lists that are not of floats or not of one length".to_owned(),
+            ),
             Self::Numbers { column, gaps, fill } => {
-                (column, format!("numbers{}", filled(*gaps, fill.to_string())))
+                let doubt = ", though named like an id (--id or --ignore leaves it out)";
+                let doubt = if crate::spelling::name::is_id(column) { doubt } else { "" };
+                (column, format!("numbers{doubt}{}", filled(*gaps, fill.to_string())))
             }
             Self::Dates { column, gaps, fill } => {
                 (column, format!("dates{}", filled(*gaps, date::spell(*fill))))

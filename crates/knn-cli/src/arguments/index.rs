@@ -13,8 +13,9 @@ use crate::{messages, progress};
 #[derive(Args)]
 #[command(next_help_heading = "Index (over every column of numbers)")]
 pub(crate) struct Indexing {
-    /// euclidean, manhattan, cosine, chebyshev, minkowski:P, hamming, mahalanobis or haversine
-    /// (latitude and longitude in degrees, kilometres out) [default: euclidean]
+    /// euclidean, sqeuclidean, manhattan, cosine, correlation, chebyshev, minkowski:P, hamming,
+    /// mahalanobis or haversine (latitude and longitude in degrees, kilometres out)
+    /// [default: euclidean]
     #[arg(long, value_name = "NAME")]
     metric: Option<MetricName>,
 

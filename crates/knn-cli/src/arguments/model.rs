@@ -19,8 +19,8 @@ pub(crate) struct Modelling {
     #[arg(short, value_name = "N", default_value = "auto")]
     k: Auto<NonZero<usize>>,
 
-    /// euclidean, manhattan, cosine, chebyshev, minkowski:P, hamming, mahalanobis, haversine
-    /// (latitude and longitude in degrees, kilometres out) or auto
+    /// euclidean, sqeuclidean, manhattan, cosine, correlation, chebyshev, minkowski:P, hamming,
+    /// mahalanobis, haversine (latitude and longitude in degrees, kilometres out) or auto
     #[arg(long, value_name = "NAME", default_value = "euclidean")]
     metric: Auto<MetricName>,
 

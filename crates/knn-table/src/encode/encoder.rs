@@ -165,7 +165,8 @@ impl Encoder {
     }
 
     /// The column of `table` that answers to the target in training, if there is one.
-    pub fn target_column<'t>(&self, table: &'t Table) -> Result<Option<&'t Column>> {
+    #[cfg(feature = "model")]
+    pub(crate) fn target_column<'t>(&self, table: &'t Table) -> Result<Option<&'t Column>> {
         self.counterpart(table, Reason::Target)
     }
 
@@ -268,6 +269,10 @@ impl Encoder {
             verbatim: Vec::new(),
             reversed: false,
         })
+    }
+
+    pub(crate) fn has_names(&self) -> bool {
+        self.0.style.has_header
     }
 
     /// Whether distances between the training rows stay far from overflow and underflow.

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::tally::Remark;
-use crate::categories::{Categories, lookalikes};
+use crate::categories::{Categories, lookalikes, word_of};
 use crate::spelling::{Shape, gap};
 use crate::{Column, DateOrder, Kind, Note, Problem, Result, Table, limits};
 
@@ -139,6 +139,8 @@ pub(super) struct Binding<'a> {
     pub(super) column: &'a Column,
     date_order: Option<DateOrder>,
     categories: HashMap<&'a str, usize>,
+    /// The place of each word, whatever its spelling, or `None` if several categories share it.
+    words: HashMap<String, Option<usize>>,
     /// Among categories, `-` and `None` are more categories. Among codes they are gaps.
     is_gap: fn(&str) -> bool,
 }
@@ -155,7 +157,13 @@ impl<'a> Binding<'a> {
         let names = feature.categories().unwrap_or_default().iter().map(String::as_str);
         let has_words = names.clone().any(|name| Shape::of(name) == Shape::Word);
         let is_gap = if has_words { gap::among_words } else { gap::among_values };
-        Self { feature, column, date_order, categories: names.zip(0..).collect(), is_gap }
+        let mut words = HashMap::default();
+        for (place, word) in
+            names.clone().enumerate().filter_map(|(i, name)| Some((i, word_of(name)?)))
+        {
+            words.entry(word).and_modify(|shared| *shared = None).or_insert(Some(place));
+        }
+        Self { feature, column, date_order, words, categories: names.zip(0..).collect(), is_gap }
     }
 
     /// Writes one cell's coordinates over zeros.
@@ -181,8 +189,11 @@ impl<'a> Binding<'a> {
                 let (place, remark) = match self.categories.get(&*text) {
                     Some(&place) => (place, None),
                     None if (self.is_gap)(&text) => (*fill, Some(Remark::Filled)),
-                    // With no indicator set, it is equally far from every known category.
-                    None => return Ok(Some(Remark::Unseen)),
+                    None => match word_of(&text).and_then(|word| *self.words.get(&word)?) {
+                        Some(place) => (place, None),
+                        // With no indicator set, it is equally far from every known category.
+                        None => return Ok(Some(Remark::Unseen)),
+                    },
                 };
                 coordinates[place] = 1.0;
                 remark

@@ -35,21 +35,9 @@ pub(super) fn reason(column: &Column) -> Option<Reason> {
     if counts_up || is_dense && distinct(&mut values) == count {
         Some(Reason::RowNumbers)
     } else {
-        (is_id_name(&column.name) && 2 * distinct(&mut values) > count)
+        (name::is_id(&column.name) && 2 * distinct(&mut values) > count)
             .then_some(Reason::Identifiers)
     }
-}
-
-pub(super) fn is_id_name(name: &str) -> bool {
-    let words = name::words(name);
-    let words: Vec<_> = words.iter().map(String::as_str).collect();
-    matches!(
-        words[..],
-        [.., "id" | "key" | "no" | "nr" | "number" | "code"]
-            | ["id" | "unnamed", ..]
-            | ["index" | "idx" | "row" | "rownames"]
-            | ["index", "level", _]
-    )
 }
 
 fn distinct(values: &mut [f64]) -> usize {

@@ -2,6 +2,7 @@
 
 use super::encoder::Input;
 use super::role::Role;
+use crate::spelling::name;
 use crate::{Column, Problem, Reason, Result, Table};
 
 /// For each of the training columns, its counterpart in `table`. Only a feature must have one.
@@ -25,11 +26,15 @@ pub(super) fn by_position<'t>(
         |role| *role != Role::LeftOut(Reason::Target),
         |role| matches!(role, Role::Feature(_)),
     ];
-    let (expected, found) = (inputs.len(), table.columns.len());
+    // pandas writes its index first, and gives only that column no name.
+    let has_index = table.style.has_header
+        && table.columns[0].name == name::of_nameless(0)
+        && matches!(inputs[0].role, Role::Feature(_));
+    let mut columns = table.columns[usize::from(has_index)..].iter();
+    let (expected, found) = (inputs.len(), columns.len());
     let is_present = (subsets.into_iter())
         .find(|is_present| inputs.iter().filter(|input| is_present(&input.role)).count() == found)
         .ok_or_else(|| table.error(Problem::WrongColumns { expected, found }))?;
-    let mut columns = table.columns.iter();
     Ok(inputs
         .iter()
         .map(|input| is_present(&input.role).then(|| columns.next()).flatten())

@@ -7,6 +7,7 @@ use super::feature::Feature;
 use super::identifier;
 use crate::cells::Cell;
 use crate::kind::has_more_than;
+use crate::spelling::name;
 use crate::{Column, EncodeOptions, Kind, Reason, Result, Table, limits};
 
 /// This many categories are kept even if they seldom repeat, as in a small table they must.
@@ -38,7 +39,7 @@ pub(super) fn assign(table: &Table, rows: &[usize], options: &EncodeOptions) -> 
     // With nothing else to learn from, 1, 2, 3 is the x of a small example.
     if choices.iter().all(Result::is_err) {
         for (choice, column) in choices.iter_mut().zip(&table.columns) {
-            if *choice == Err(Reason::RowNumbers) && !identifier::is_id_name(&column.name) {
+            if *choice == Err(Reason::RowNumbers) && !name::is_id(&column.name) {
                 *choice = Ok(Kind::Numbers);
             }
         }

@@ -5,21 +5,24 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use knn_metrics::{
-    Chebyshev, Cosine, Euclidean, Float, Hamming, Haversine, Mahalanobis, Manhattan, Metric,
-    Minkowski, Points,
+    Chebyshev, Correlation, Cosine, Euclidean, Float, Hamming, Haversine, Mahalanobis, Manhattan,
+    Metric, Minkowski, Points, SquaredEuclidean,
 };
 
 use crate::{Encoder, Problem};
 
-/// A built-in metric. It parses from, and displays as, its name in lower case or `minkowski:P`.
+/// A built-in metric. It parses from, and displays as, its name in lower case, or as
+/// `sqeuclidean` or `minkowski:P`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each is the metric of that name")]
 pub enum MetricName {
     #[default]
     Euclidean,
+    SquaredEuclidean,
     Manhattan,
     Cosine,
+    Correlation,
     Chebyshev,
     Minkowski(Minkowski),
     Hamming,
@@ -64,6 +67,8 @@ impl MetricName {
             Self::Euclidean => Arc::new(Euclidean),
             Self::Manhattan => Arc::new(Manhattan),
             Self::Cosine => Arc::new(Cosine),
+            Self::SquaredEuclidean => Arc::new(SquaredEuclidean),
+            Self::Correlation => Arc::new(Correlation),
             Self::Chebyshev => Arc::new(Chebyshev),
             Self::Minkowski(metric) => Arc::new(metric),
             Self::Hamming => Arc::new(Hamming),
@@ -77,6 +82,7 @@ impl fmt::Display for MetricName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Minkowski(metric) => write!(f, "minkowski:{}", metric.p()),
+            Self::SquaredEuclidean => f.pad("sqeuclidean"),
             plain => f.pad(&format!("{plain:?}").to_lowercase()),
         }
     }
@@ -86,17 +92,26 @@ impl FromStr for MetricName {
     type Err = Problem;
 
     fn from_str(text: &str) -> Result<Self, Problem> {
-        use MetricName::{
-            Chebyshev, Cosine, Euclidean, Hamming, Haversine, Mahalanobis, Manhattan,
-        };
+        use MetricName::*;
         let name = text.to_lowercase();
-        let order =
-            name.strip_prefix("minkowski:").and_then(|p| Minkowski::new(p.parse().ok()?).ok());
-        let plain = [Euclidean, Manhattan, Cosine, Chebyshev, Hamming, Mahalanobis, Haversine];
+        let order = name
+            .strip_prefix("minkowski:")
+            .and_then(|p| knn_metrics::Minkowski::new(p.parse().ok()?).ok());
+        let plain = [
+            Euclidean,
+            SquaredEuclidean,
+            Manhattan,
+            Cosine,
+            Correlation,
+            Chebyshev,
+            Hamming,
+            Mahalanobis,
+            Haversine,
+        ];
         let found = plain.into_iter().find(|metric| metric.to_string() == name);
         found.or(order.map(Self::Minkowski)).ok_or_else(|| {
-            let names = "euclidean, manhattan, cosine, chebyshev, minkowski:P with P above 0, hamming, \
-                         mahalanobis or haversine";
+            let names = "euclidean, sqeuclidean, manhattan, cosine, correlation, chebyshev, \
+                         minkowski:P with P above 0, hamming, mahalanobis or haversine";
             Problem::option("--metric", text, names)
         })
     }

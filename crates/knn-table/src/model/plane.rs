@@ -6,7 +6,7 @@ use knn_metrics::Points;
 
 use super::targets::labels_of;
 use super::{Fit, FitOptions, MetricName, TableModel, Values};
-use crate::{EncodeOptions, Problem, Result, Table, Target};
+use crate::{EncodeOptions, Kind, Problem, Result, Table, Target};
 
 /// A model of two columns, whose points are `[x, y]` in the table's own units.
 #[non_exhaustive]
@@ -30,6 +30,11 @@ impl Plane {
         let target = Target::new(table, options.columns.target.as_deref(), options.task)?;
         if axes[0] == axes[1] || axes.contains(&target.name) {
             return Err(table.error(Problem::NotAPlane(target.name)));
+        }
+        for axis in axes.iter().filter(|axis| !options.columns.numbers.contains(axis)) {
+            if table.column(axis)?.kind() != Kind::Numbers {
+                return Err(table.error(Problem::NotAnAxis).in_column(axis));
+            }
         }
         let (features, numbers, target_name) =
             (axes.to_vec(), axes.to_vec(), Some(target.name.clone()));

@@ -12,6 +12,9 @@ use super::predictor::Predictor;
 use super::{RowNames, TableIndex, TableModel};
 use crate::Encoder;
 
+/// The name of each coordinate of an index, which Python reads and writes too.
+const COLUMNS: &str = "table/columns";
+
 impl Save for TableModel {
     fn describe<'a>(&'a self, file: &mut Writer<'a>) -> Result<()> {
         write_table(&self.encoder, &self.names, file);
@@ -49,6 +52,7 @@ fn predictor<F: Float>(loaded: Loaded<F>) -> Result<Box<dyn Predictor>> {
 impl Save for TableIndex {
     fn describe<'a>(&'a self, file: &mut Writer<'a>) -> Result<()> {
         write_table(&self.encoder, &self.names, file);
+        file.optional(COLUMNS, self.encoder.has_names().then(|| self.encoder.coordinate_names()));
         // A plain index would not scale its queries, so it refuses a file that has these.
         self.scaler.iter().for_each(|scaler| scaler.describe(file));
         either!(self.index, index => index.describe(file))
@@ -62,7 +66,10 @@ impl Load for TableIndex {
             "f32" => AnyIndex::F32(Index::restore(file)?),
             _ => AnyIndex::F64(Index::restore(file)?),
         };
-        let (encoder, names) = read_table(file, None)?;
+        let columns: Option<Vec<String>> = file.optional(COLUMNS)?;
+        let width = file.contents().index.columns;
+        columns.iter().try_for_each(|names| Error::check_length("names", width, names.len()))?;
+        let (encoder, names) = read_table(file, columns.as_deref())?;
         Ok(Self { scaler: Scaler::restore(file, encoder.dimension())?, encoder, names, index })
     }
 }

@@ -54,7 +54,7 @@ pub(super) fn open<R: Read>(bytes: R, options: &ReadOptions) -> Result<(Heading,
     if rows.is_empty() {
         return Err(stopped.unwrap_or(Problem::NoRows.into()));
     }
-    let Layout { names, has_header, first_data, notes } = Layout::guess(&rows, options)?;
+    let Layout { names, has_header, first_data, notes } = Layout::guess(&rows, separator, options)?;
     let (decimal, marks) =
         decimal_guess::guess(&rows[first_data..], names.len(), separator, options);
 

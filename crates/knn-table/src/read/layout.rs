@@ -1,9 +1,12 @@
 //! Tells the title, the header and the data apart in a file's first rows.
 
+use std::borrow::Cow;
+
 use super::sample::{Census, Sample};
 use super::split::Row;
 use super::{header, title};
-use crate::{Note, Problem, ReadOptions, Result};
+use crate::spelling::Shape;
+use crate::{Note, Problem, ReadOptions, Result, Separator};
 
 pub(super) struct Layout {
     /// One for each column. They are empty where there is no header.
@@ -16,7 +19,11 @@ pub(super) struct Layout {
 
 impl Layout {
     /// `rows` is not empty.
-    pub(super) fn guess(rows: &[Row<'_>], options: &ReadOptions) -> Result<Self> {
+    pub(super) fn guess(
+        rows: &[Row<'_>],
+        separator: Separator,
+        options: &ReadOptions,
+    ) -> Result<Self> {
         let sample = Sample::new(rows);
         let top = if options.skip.is_some() { 0 } else { title::height(&sample) };
         let has_header =
@@ -41,6 +48,12 @@ impl Layout {
             names = sample.names(&rows[top]);
             // R writes no name above its row names.
             if width == rows[top].cells.len() + 1 && width == names.len() + 1 {
+                let data = &rows[first_data..];
+                if separator == Separator::Comma && !have_row_names(data) {
+                    let long = data.iter().find(|row| row.filled_width() == width);
+                    let problem = Problem::LongRow { expected: names.len(), found: width };
+                    return Err(problem.on_line(long.unwrap_or(&rows[top]).line));
+                }
                 names.insert(0, String::new());
             }
         } else if let Some(precedent) = &options.precedent {
@@ -50,4 +63,13 @@ impl Layout {
         names.resize(width.max(names.len()), String::new());
         Ok(Self { names, has_header, first_data, notes })
     }
+}
+
+/// Whether the first cells are words or 1, 2, 3. If not, a comma may stand between thousands.
+fn have_row_names(rows: &[Row<'_>]) -> bool {
+    let firsts = rows.iter().filter_map(|row| row.cells.first());
+    let is_name = |(cell, number): (&Cow<'_, str>, usize)| {
+        Shape::of(cell) == Shape::Word || cell.parse() == Ok(number)
+    };
+    firsts.zip(1..).all(is_name)
 }

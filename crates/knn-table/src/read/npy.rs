@@ -1,6 +1,6 @@
 //! NumPy arrays of one or two dimensions.
 
-use std::io::{self, BufReader, Read};
+use std::io::{self, BufReader, Cursor, Read};
 
 use npyz::half::f16;
 use npyz::{Deserialize, NpyFile, Order};
@@ -22,8 +22,10 @@ pub(super) struct Npy<'a> {
 }
 
 #[expect(clippy::result_large_err, reason = "the file is handed on a few times, as it opens")]
-pub(super) fn open<'a>(bytes: impl Read + 'a) -> Result<(Heading, Npy<'a>)> {
-    let file = NpyFile::new(BufReader::with_capacity(1 << 16, bytes)).map_err(unreadable)?;
+pub(super) fn open<'a>(mut bytes: impl Read + 'a) -> Result<(Heading, Npy<'a>)> {
+    let start = Cursor::new(plain_start(&mut bytes)?);
+    let file =
+        NpyFile::new(BufReader::with_capacity(1 << 16, start.chain(bytes))).map_err(unreadable)?;
     let (rows, width) = match *file.shape() {
         [rows] => (rows, 1),
         [rows, width] if width <= limits::COLUMNS as u64 => (rows, width as usize),
@@ -55,6 +57,34 @@ pub(super) fn open<'a>(bytes: impl Read + 'a) -> Result<(Heading, Npy<'a>)> {
         })?;
     let heading = Heading::binary(vec![String::new(); width], false, None);
     Ok((heading, Npy { move_next, order, width, rows, rows_read: 0 }))
+}
+
+/// The bytes before the values, in a form that `npyz` parses, and parses quickly.
+fn plain_start(bytes: &mut impl Read) -> Result<Vec<u8>, Problem> {
+    /// NumPy's own limit.
+    const LONGEST_HEADER: usize = 10_000;
+    let mut start = vec![0; 12];
+    bytes.read_exact(&mut start).map_err(unreadable)?;
+    let text = if start[6] == 1 { 10 } else { 12 };
+    let len = start[8..text].iter().rfold(0, |len, &byte| len << 8 | usize::from(byte));
+    if len > LONGEST_HEADER {
+        return Err(unreadable("its header is too long"));
+    }
+    start.resize((text + len).max(12), 0);
+    bytes.read_exact(&mut start[12..]).map_err(unreadable)?;
+    // The parser's time doubles with each level of brackets. A plain array has two in all.
+    if start[text..].iter().filter(|byte| b"{[(".contains(byte)).count() > 2 {
+        return Err(unreadable("it holds records, not real numbers"));
+    }
+    for at in text + 1..start.len() {
+        start[at] = match (start[at - 1], start[at]) {
+            // Python 2's long integers, and the writer's own byte order.
+            (b'0'..=b'9', b'L') => b' ',
+            (b'\'', b'=') => b'<',
+            (_, byte) => byte,
+        };
+    }
+    Ok(start)
 }
 
 /// Hands the file back if it does not hold `T`.
@@ -102,5 +132,5 @@ impl Source for Npy<'_> {
 }
 
 fn unreadable(cause: impl std::fmt::Display) -> Problem {
-    Problem::unreadable(".npy", cause)
+    Problem::unreadable(".npy", cause.to_string().lines().next().unwrap_or_default())
 }

@@ -5,9 +5,10 @@ use std::io::Read;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use npyz::half::f16;
-use parquet::basic::{ConvertedType, LogicalType, TimeUnit};
+use parquet::basic::{ConvertedType, LogicalType, TimeUnit, Type};
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
 use parquet::data_type::DataType;
+use parquet::file::metadata::ParquetMetaData;
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::schema::types::{ColumnDescPtr, ColumnDescriptor};
 
@@ -15,7 +16,7 @@ use super::source::{BATCH_CELLS, Heading, Piece, Source};
 use crate::cells::Cells;
 use crate::spelling::date::{self, SECONDS_A_DAY};
 use crate::spelling::number::Marks;
-use crate::{Decimal, Error, Note, Problem, ReadOptions, Result};
+use crate::{Decimal, Error, Note, Problem, ReadOptions, Result, limits};
 
 pub(super) struct Parquet {
     file: Box<dyn FileReader>,
@@ -28,6 +29,8 @@ pub(super) struct Parquet {
 }
 
 struct Field {
+    /// The columns that it makes.
+    width: usize,
     place: usize,
     descriptor: ColumnDescPtr,
     meaning: Meaning,
@@ -59,25 +62,28 @@ pub(super) fn open(
             Box::new(SerializedFileReader::new(bytes::Bytes::from(whole)).map_err(unreadable)?)
         }
     };
-    let descriptors = file.metadata().file_metadata().schema_descr().columns().iter().cloned();
-    let (flat, lists): (Vec<_>, Vec<_>) =
-        descriptors.enumerate().partition(|(_, column)| column.max_rep_level() == 0);
-    let names = flat.iter().map(|(_, column)| column.path().string()).collect();
-    let mut heading = Heading::binary(names, true, options.decimal);
-    heading.notes.extend(
-        lists.iter().map(|(_, list)| Note::Lists { column: list.path().parts()[0].clone() }),
-    );
-    heading.notes.dedup();
+    let metadata = file.metadata();
+    let descriptors = metadata.file_metadata().schema_descr().columns().iter().cloned();
     let marks = Some(options.decimal.unwrap_or(Decimal::Point).into());
-    let fields = flat
-        .into_iter()
-        .map(|(place, descriptor)| Field {
-            place,
-            meaning: Meaning::of(&descriptor),
-            descriptor,
-            marks,
-        })
-        .collect();
+    let (mut fields, mut notes) = (Vec::new(), Vec::new());
+    for (place, descriptor) in descriptors.enumerate() {
+        match width(metadata, place, &descriptor) {
+            Some(width) => {
+                let meaning = Meaning::of(&descriptor);
+                fields.push(Field { place, width, meaning, descriptor, marks });
+            }
+            None => notes.push(Note::Lists { column: descriptor.path().parts()[0].clone() }),
+        }
+    }
+    if fields.iter().map(|field| field.width).fold(0, usize::saturating_add) > limits::COLUMNS {
+        return Err(Problem::TooManyColumns.into());
+    }
+    // pandas stores its index last, where it would pass for the target, but shows it first.
+    let index = pandas_index(metadata).unwrap_or_default();
+    fields.sort_by_key(|field| !index.contains(&format!("\"{}\"", field.descriptor.name())));
+    notes.dedup();
+    let names = fields.iter().flat_map(Field::names).collect();
+    let heading = Heading { notes, ..Heading::binary(names, true, options.decimal) };
     Ok((
         heading,
         Parquet {
@@ -91,6 +97,31 @@ pub(super) fn open(
     ))
 }
 
+/// The columns that a field makes: one, or one for each item of its equally long lists of floats.
+fn width(metadata: &ParquetMetaData, place: usize, field: &ColumnDescriptor) -> Option<usize> {
+    match (field.max_rep_level(), field.physical_type()) {
+        (0, _) => Some(1),
+        (1, Type::FLOAT | Type::DOUBLE) => {
+            let groups = metadata.row_groups().iter().filter(|group| group.num_rows() > 0);
+            let mut sizes =
+                groups.map(|group| (group.column(place).num_values(), group.num_rows()));
+            let (values, rows) = sizes.clone().next()?;
+            let width = values / rows;
+            let are_even = sizes.all(|(values, rows)| rows.checked_mul(width) == Some(values));
+            usize::try_from(width).ok().filter(|&width| are_even && width > 1)
+        }
+        _ => None,
+    }
+}
+
+/// The quoted names of the columns that are a pandas index.
+fn pandas_index(metadata: &ParquetMetaData) -> Option<&str> {
+    let pairs = metadata.file_metadata().key_value_metadata()?;
+    let json = pairs.iter().find(|pair| pair.key == "pandas")?.value.as_deref()?;
+    // A range, which is not stored, is an object.
+    json.split_once("\"index_columns\":")?.1.split([']', '{']).next()
+}
+
 impl Source for Parquet {
     fn next_pieces(&mut self) -> Result<Vec<Piece>> {
         // The crate panics on some damaged pages. A source that has failed is never used again.
@@ -99,7 +130,13 @@ impl Source for Parquet {
     }
 
     fn keep_verbatim(&mut self, column: usize) {
-        self.fields[column].marks = None;
+        let mut ends = self.fields.iter().scan(0, |end, field| {
+            *end += field.width;
+            Some(*end)
+        });
+        if let Some(field) = ends.position(|end| column < end) {
+            self.fields[field].marks = None;
+        }
     }
 }
 
@@ -115,15 +152,13 @@ impl Parquet {
             self.rows_left_in_group = group.metadata().num_rows().try_into().map_err(unreadable)?;
             self.groups_opened += 1;
         }
-        let rows = self.rows_left_in_group.min(BATCH_CELLS / self.fields.len());
-        let pairs = self.fields.iter().zip(&mut self.readers);
-        let columns = pairs
-            .map(|(field, reader)| {
-                field
-                    .read(reader, rows)
-                    .map_err(|problem| Error::from(problem).in_column(field.descriptor.name()))
-            })
-            .collect::<Result<_>>()?;
+        let width: usize = self.fields.iter().map(|field| field.width).sum();
+        let (rows, mut columns) = (self.rows_left_in_group.min(BATCH_CELLS / width), Vec::new());
+        for (field, reader) in self.fields.iter().zip(&mut self.readers) {
+            let in_column =
+                |problem| Error::from(problem).in_column(&field.descriptor.path().parts()[0]);
+            columns.extend(field.read(reader, rows).map_err(in_column)?);
+        }
         let lines = (self.rows_read + 1..).take(rows).collect();
         self.rows_left_in_group -= rows;
         self.rows_read += rows as u64;
@@ -132,7 +167,15 @@ impl Parquet {
 }
 
 impl Field {
-    fn read(&self, reader: &mut ColumnReader, rows: usize) -> Result<Cells, Problem> {
+    fn names(&self) -> Vec<String> {
+        let path = self.descriptor.path();
+        match self.width {
+            1 => vec![path.string()],
+            width => (1..=width).map(|item| format!("{} {item}", path.parts()[0])).collect(),
+        }
+    }
+
+    fn read(&self, reader: &mut ColumnReader, rows: usize) -> Result<Vec<Cells>, Problem> {
         use ColumnReader::*;
         let is_unsigned = self.meaning == Meaning::Unsigned;
         match reader {
@@ -174,24 +217,31 @@ impl Field {
         reader: &mut ColumnReaderImpl<T>,
         rows: usize,
         push: impl Fn(&mut Cells, &T::T) -> Result<(), Problem>,
-    ) -> Result<Cells, Problem> {
-        let (mut levels, mut values) = (Vec::new(), Vec::new());
-        let (found, ..) =
-            reader.read_records(rows, Some(&mut levels), None, &mut values).map_err(unreadable)?;
-        if found != rows {
+    ) -> Result<Vec<Cells>, Problem> {
+        let (mut levels, mut repeats, mut values) = (Vec::new(), Vec::new(), Vec::new());
+        let read = reader.read_records(rows, Some(&mut levels), Some(&mut repeats), &mut values);
+        if read.map_err(unreadable)?.0 != rows {
             return Err(unreadable("a column ends early"));
+        }
+        let are_even = repeats.len() == rows * self.width
+            && repeats.iter().step_by(self.width).all(|&level| level == 0);
+        if self.width > 1 && !are_even {
+            return Err(unreadable("its lists differ in length"));
         }
         // A column that cannot hold nulls has no levels.
         let present = self.descriptor.max_def_level();
-        levels.resize(rows, present);
-        let (mut cells, mut values) = (Cells::with_capacity(rows), values.iter());
-        for level in levels {
-            match (level == present).then(|| values.next()).flatten() {
-                Some(value) => push(&mut cells, value)?,
-                None => cells.push_empty(),
+        levels.resize(rows * self.width, present);
+        let mut columns = Vec::from_iter((0..self.width).map(|_| Cells::with_capacity(rows)));
+        let mut values = values.iter();
+        for row in levels.chunks(self.width) {
+            for (cells, &level) in columns.iter_mut().zip(row) {
+                match (level == present).then(|| values.next()).flatten() {
+                    Some(value) => push(cells, value)?,
+                    None => cells.push_empty(),
+                }
             }
         }
-        Ok(cells)
+        Ok(columns)
     }
 
     fn push_integer(&self, cells: &mut Cells, value: i128) -> Result<(), Problem> {

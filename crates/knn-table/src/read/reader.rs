@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::source::{Heading, Source, TASK_CELLS};
 use super::{delimited, npy, totals, xlsx};
 use crate::cells::{Cell, tidy};
-use crate::spelling::{Decimal, name, number};
+use crate::spelling::{Decimal, compass, name, number};
 use crate::{Column, Error, Problem, ReadOptions, Result, Table, limits};
 
 /// An open file whose columns are known and whose rows are still to be read.
@@ -117,6 +117,13 @@ impl<'a> Reader<'a> {
                 .par_iter_mut()
                 .flat_map(|piece| &mut piece.columns)
                 .for_each(|cells| cells.blank(&missing));
+        }
+        for (place, column) in table.columns.iter().enumerate() {
+            let has_words = pieces.iter().any(|piece| piece.columns[place].has_words());
+            if has_words && compass::is_for(&column.name) {
+                let read = |word: &str| compass::parse(word, column.marks);
+                pieces.iter_mut().for_each(|piece| piece.columns[place].read_words(read));
+            }
         }
         let append = |(place, column): (usize, &mut Column)| {
             pieces.iter().for_each(|piece| column.cells.append(&piece.columns[place]));

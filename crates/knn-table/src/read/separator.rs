@@ -6,7 +6,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use super::split::{end_of_line, first_rows, usual_width};
-use crate::spelling::Shape;
+use crate::spelling::{Shape, number};
 use crate::{Problem, ReadOptions};
 
 /// Enough rows to outnumber any title, and few enough to split once for each separator.
@@ -117,12 +117,19 @@ impl Separator {
             .rev()
             .flat_map(|row| &row.cells)
             .filter(|cell| !cell.is_empty());
-        let shapes: Vec<_> = cells.take(TRIED_CELLS).map(|cell| Shape::of(cell)).collect();
-        let values = shapes.iter().filter(|&&shape| shape != Shape::Word).count();
+        let worth = |cell: &Cow<'_, str>| match Shape::of(cell) {
+            Shape::Word if number::unit(cell).is_some() => 1.0,
+            // Spaces that cut `36 months,1000` free a number, but leave two cells joined.
+            Shape::Word if self == Self::Spaces && cell.contains([',', ';', '|']) => -1.0,
+            Shape::Word => 0.0,
+            _ => 1.0,
+        };
+        let worths: Vec<f64> = cells.take(TRIED_CELLS).map(worth).collect();
         let evenness = even.len() as f64 / rows.len() as f64;
         // Prose and times of day have spaces too, so spaces must do clearly better.
         let handicap = if self == Self::Spaces { 0.9 } else { 1.0 };
-        (width > 1)
-            .then(|| handicap * evenness * (1.0 + values as f64 / shapes.len().max(1) as f64))
+        (width > 1).then(|| {
+            handicap * evenness * (1.0 + worths.iter().sum::<f64>() / worths.len().max(1) as f64)
+        })
     }
 }

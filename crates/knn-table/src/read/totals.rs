@@ -4,9 +4,12 @@ use crate::cells::Cell;
 use crate::spelling::name;
 use crate::{Column, Note, Table};
 
-/// Removes the last row if it calls itself a total, and some column's numbers bear that out.
+/// Removes the last row if it calls itself a total, and some column's numbers bear that out. Any
+/// footnotes below it, which fill only the first column, go with it.
 pub(super) fn remove(table: &mut Table) {
-    let last = table.len() - 1;
+    let is_full =
+        |&row: &usize| table.columns[1..].iter().any(|column| column.cells.get(row) != Cell::Empty);
+    let last = (0..table.len()).rfind(is_full).unwrap_or(table.len() - 1);
     let says_total = |column: &Column| {
         let Cell::Word(word) = column.cells.get(last) else { return false };
         name::words(word).iter().any(|word| matches!(word.as_str(), "total" | "totals" | "sum"))
@@ -18,7 +21,8 @@ pub(super) fn remove(table: &mut Table) {
         number(last).is_some_and(|total| (total - sum).abs() < 1e-3 * sum.abs())
     };
     if last > 1 && table.columns.iter().any(says_total) && table.columns.iter().any(adds_up) {
-        table.columns.iter_mut().for_each(|column| column.cells.pop());
-        table.notes.extend(table.lines.pop().map(|line| Note::Totals { line }));
+        table.columns.iter_mut().for_each(|column| column.cells.truncate(last));
+        table.notes.push(Note::Totals { line: table.lines[last] });
+        table.lines.truncate(last);
     }
 }

@@ -1,5 +1,6 @@
 //! How people write numbers, dates, gaps and names.
 
+pub(crate) mod compass;
 pub(crate) mod date;
 pub(crate) mod gap;
 pub(crate) mod name;

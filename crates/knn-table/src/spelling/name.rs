@@ -65,3 +65,16 @@ impl<'a> Finder<'a> {
         named.filter_map(|(_, places)| Some((places[0], *places.get(1)?))).min()
     }
 }
+
+/// Whether a column is named as identifiers or row numbers are.
+pub(crate) fn is_id(name: &str) -> bool {
+    let words = words(name);
+    let words: Vec<_> = words.iter().map(String::as_str).collect();
+    matches!(
+        words[..],
+        [.., "id" | "key" | "no" | "nr" | "number" | "code"]
+            | ["id" | "unnamed", ..]
+            | ["index" | "idx" | "row" | "rownames"]
+            | ["index", "level", _]
+    )
+}

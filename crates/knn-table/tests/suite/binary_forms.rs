@@ -59,6 +59,13 @@ fn a_stored_number_is_not_taken_for_thousands_beside_decimal_commas() {
     assert_eq!(coordinates(&read(workbook.save_to_buffer().unwrap())).unwrap(), [0.5, 2.5, 1.234]);
 }
 
+/// The bytes 1 to 6, under a header written by hand.
+fn with_shape(shape: &str) -> Vec<u8> {
+    let header = format!("{{'descr': '=u1', 'fortran_order': False, 'shape': {shape}}}\n");
+    [b"\x93NUMPY\x01\x00", &[header.len() as u8, 0][..], header.as_bytes(), &[1, 2, 3, 4, 5, 6]]
+        .concat()
+}
+
 fn npy<T: npyz::Serialize>(
     dtype: &str,
     shape: &[u64],
@@ -89,6 +96,7 @@ fn by_rows<T: npyz::Serialize>(dtype: &str, from: fn(u8) -> T) -> Vec<u8> {
 #[case(by_rows("<u2", u16::from))]
 #[case(by_rows("<u4", u32::from))]
 #[case(by_rows("<u8", u64::from))]
+#[case::python_2(with_shape("(2L, 3L)"))]
 #[case(npy("<f8", &[2, 3], Order::Fortran, [1.0, 4.0, 2.0, 5.0, 3.0, 6.0]))]
 fn an_array_of_any_type_and_order_is_read_like_text(#[case] bytes: Vec<u8>) {
     let (array, text) = (read(bytes), read("1,2,3\n4,5,6\n"));
@@ -112,6 +120,7 @@ fn a_long_array_keeps_its_rows_in_order() {
 #[case::cube(npy("|u1", &[1, 1, 1], Order::C, [0_u8]), "its shape is [1, 1, 1]")]
 #[case::text(npy("<U1", &[1], Order::C, ["a"]), "not real numbers")]
 #[case::cut_array(by_rows("<f8", f64::from)[..140].to_vec(), "not a readable .npy file")]
+#[case::nested(with_shape(&"[".repeat(60)), "not real numbers")]
 #[case::cut_workbook(workbook()[..2000].to_vec(), "not a readable .xlsx file")]
 #[case::cut_parquet(b"PAR1\x15\x00".to_vec(), "Parquet")]
 fn what_is_no_table_is_refused(#[case] bytes: Vec<u8>, #[case] expected: &str) {
@@ -126,6 +135,7 @@ mod parquet_files {
     use knn_table::Table;
     use parquet::basic::Compression;
     use parquet::data_type::{ByteArrayType, DataType, DoubleType, Int32Type, Int64Type};
+    use parquet::file::metadata::KeyValue;
     use parquet::file::properties::WriterProperties;
     use parquet::file::writer::{SerializedFileWriter, SerializedRowGroupWriter};
     use parquet::schema::parser::parse_message_type;
@@ -141,7 +151,9 @@ mod parquet_files {
         fill: impl Fn(&mut Group<'_>),
     ) -> Vec<u8> {
         let schema = parse_message_type(&format!("message table {{ {fields} }}")).unwrap();
-        let properties = WriterProperties::builder().set_compression(compression).build();
+        let pandas = KeyValue::new("pandas".into(), r#"{"index_columns": ["key"]}"#.to_owned());
+        let properties = WriterProperties::builder().set_compression(compression);
+        let properties = properties.set_key_value_metadata(Some(vec![pandas])).build();
         let mut file =
             SerializedFileWriter::new(Vec::new(), Arc::new(schema), Arc::new(properties)).unwrap();
         for _ in 0..groups {
@@ -182,6 +194,25 @@ mod parquet_files {
         let path = format!("{}/{}.parquet", env!("CARGO_TARGET_TMPDIR"), bytes.len());
         std::fs::write(&path, bytes).unwrap();
         assert_clean(&Table::read(&path, &ReadOptions::default()).unwrap());
+    }
+
+    #[test]
+    fn embeddings_become_columns_and_a_pandas_index_comes_first() {
+        let with_repeats = |repeats: [i16; 4]| {
+            let fields = "repeated double v; required int64 key;";
+            parquet(fields, Compression::UNCOMPRESSED, 1, |group| {
+                let mut lists = group.next_column().unwrap().unwrap();
+                let (writer, values) = (lists.typed::<DoubleType>(), [0.5, 1.5, 2.5, 3.5]);
+                writer.write_batch(&values, Some(&[1; 4]), Some(&repeats)).unwrap();
+                lists.close().unwrap();
+                write::<Int64Type>(group, &[7, 8], None);
+            })
+        };
+        let table = read(with_repeats([0, 1, 0, 1]));
+        assert_eq!(names(&table), ["key", "v 1", "v 2"]);
+        assert_eq!(cells(&table, "v 2"), ["1.5", "3.5"]);
+        let error = read_with(with_repeats([0, 1, 1, 0]), &ReadOptions::default()).unwrap_err();
+        assert!(error.to_string().contains("differ in length"));
     }
 
     #[test]

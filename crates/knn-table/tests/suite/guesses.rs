@@ -1,6 +1,6 @@
 //! Headers and titles, the options that override each guess, and finding columns.
 
-use knn_table::{Problem, ReadOptions, Separator};
+use knn_table::{Problem, ReadOptions, Separator, Target};
 use rstest::rstest;
 
 use crate::support::*;
@@ -26,6 +26,8 @@ use crate::support::*;
 #[case::one_column("x\n1\n2\n", &["x"], 2)]
 #[case::one_row("1.5,2.5", &["column 1", "column 2"], 1)]
 #[case::not_parquet("PAR1,PAR2\n1,2\n", &["PAR1", "PAR2"], 1)]
+#[case::totals_and_footnote("item,x\ntea,1\nmilk,2\nTotal,3\nSource: us,\n", &["item", "x"], 2)]
+#[case::r_with_commas("a,b\n1,5,6\n2,7,8\n", &["column 1", "a", "b"], 2)]
 #[case::not_totals("item,x\ntea,1\nmilk,2\ntotal,9\n", &["item", "x"], 3)]
 fn the_layout_is_guessed(#[case] text: &str, #[case] expected: &[&str], #[case] rows: usize) {
     let table = read(text);
@@ -86,4 +88,54 @@ fn columns_are_found_by_name_or_number() {
 fn identifiers_keep_their_digits() {
     let table = read("id\n007\n12345678901234567891\n+4412\n");
     assert_eq!(cells(&table, "id"), ["007", "12345678901234567891", "+4412"]);
+}
+
+#[rstest]
+fn spaces_inside_cells_do_not_outvote_the_separator(
+    #[values(",", ";", "|")] separator: &str,
+    #[values("36 months", "12 High Street", "1 of 3")] cell: &str,
+    #[values("7", "late")] other: &str,
+) {
+    let header = ["term", "amount", "status"];
+    let text = generate(&header.join(separator), 300, |_| [cell, other, "paid"].join(separator));
+    assert_eq!(names(&read(text)), header);
+}
+
+#[test]
+fn a_comma_between_thousands_is_not_taken_for_row_names() {
+    let error =
+        read_with("age,income\n30,50,000\n70,60,000\n", &ReadOptions::default()).unwrap_err();
+    assert!(matches!(*error.problem, Problem::LongRow { .. }) && error.line == Some(2));
+}
+
+#[test]
+fn south_and_west_are_negative_but_watts_are_not() {
+    let table = read("lat,Lon,power\n40.5 N,74.25 W,60 W\n33.5°S,70.75° W,40 W\n");
+    assert_eq!(coordinates(&table).unwrap(), [40.5, -74.25, 60.0, -33.5, -70.75, 40.0]);
+}
+
+#[test]
+fn a_pandas_index_is_passed_over_in_matching_by_position() {
+    let encoder = fit(&read("1.5,2.5,a\n3.5,4.5,b\n"));
+    assert_eq!(predict(&encoder, ",x,y\n0,7,8\n").unwrap().points.values(), [7.0, 8.0]);
+}
+
+#[rstest]
+fn a_slip_in_spelling_is_the_same_category(
+    #[values("APPLE", "Apple", "apple.", "\u{ff41}pple")] slip: &str,
+) {
+    let table = |first| {
+        let fruit = |row| if row == 0 { first } else { ["apple", "lemon"][row % 2] };
+        read(generate("x,y", 14, |row| format!("{0},{0}", fruit(row))))
+    };
+    let (typed, clean) = (table(slip), table("apple"));
+    assert_eq!(coordinates(&typed).unwrap(), coordinates(&clean).unwrap());
+    let target = |table| Target::new(table, None, None).unwrap().values;
+    assert_eq!(target(&typed), target(&clean));
+}
+
+#[test]
+fn case_that_carries_meaning_is_kept() {
+    let table = read(generate("y", 14, |row| ["aabb", "AaBb"][row.min(1)].into()));
+    assert_eq!(Target::new(&table, None, None).unwrap().classes(), ["AaBb", "aabb"]);
 }
