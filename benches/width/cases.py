@@ -72,9 +72,7 @@ class Case:
 _NARROW, _WIDE = Case("nearest", 200_000, 4, 20_000), Case("nearest", 30_000, 60, 500)
 _METRICS = ["manhattan", "chebyshev", "cosine", "minkowski:3", "minkowski:1.5", "mahalanobis"]
 PYTHON_METRICS = [
-    "sqeuclidean",
     "seuclidean",
-    "correlation",
     "canberra",
     "braycurtis",
     "jaccard",
@@ -87,7 +85,7 @@ CASES = [
     *(replace(_NARROW, metric=metric, queries=2000) for metric in _METRICS),
     *(
         replace(_WIDE, metric=metric, queries=200)
-        for metric in [*_METRICS, "hamming", *PYTHON_METRICS]
+        for metric in [*_METRICS, "hamming", "sqeuclidean", "correlation", *PYTHON_METRICS]
     ),
     replace(_NARROW, metric="haversine", columns=2),
     replace(_NARROW, k=1),

@@ -28,7 +28,9 @@ def ours(case: Case, data: Data, folder: Path) -> Work | None:
         return lambda: search.kneighbors(data.queries, mask=data.labels == 0)
     if case.job in ("load", "map"):
         search.fit(data.points).save(folder / "python.knn")
-        return lambda: knn_rs.load(folder / "python.knn", mmap=case.job == "map").kneighbors(data.queries)
+        return lambda: knn_rs.load(folder / "python.knn", mmap=case.job == "map").kneighbors(
+            data.queries
+        )
     return None if case.job == "plot" else _estimator(knn_rs, knn_rs.DBSCAN, case, data, folder)
 
 

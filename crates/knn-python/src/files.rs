@@ -17,24 +17,36 @@ use crate::threads::Jobs;
 /// The record of what only Python needs. Other readers pass over all that is under `tuning/`.
 const NOTES: &str = "tuning/python";
 
-struct Annotated<'a>(&'a Model, Option<&'a str>);
+/// The names of an index's columns, as the command has them. A model has its own.
+const COLUMNS: &str = "table/columns";
+
+struct Annotated<'a>(&'a Model, Option<&'a str>, Option<Vec<String>>);
 
 impl Save for Annotated<'_> {
     fn describe<'a>(&'a self, file: &mut Writer<'a>) -> Result<()> {
         file.optional(NOTES, self.1);
         either_float!(self.0, loaded => {
-            any_predictor!(loaded, model => model.describe(file), else loaded.index().describe(file))
+            any_predictor!(loaded, model => model.describe(file), else {
+                file.optional(COLUMNS, self.2.as_ref());
+                loaded.index().describe(file)
+            })
         })
     }
 }
 
 #[pyfunction]
-pub(crate) fn save(py: Python<'_>, model: &Model, path: PathBuf, notes: &str) -> PyResult<()> {
-    Jobs::ALL.run(py, || Annotated(model, Some(notes)).save(path))
+pub(crate) fn save(
+    py: Python<'_>,
+    model: &Model,
+    path: PathBuf,
+    notes: &str,
+    columns: Option<Vec<String>>,
+) -> PyResult<()> {
+    Jobs::ALL.run(py, || Annotated(model, Some(notes), columns).save(path))
 }
 
 pub(crate) fn to_bytes(py: Python<'_>, model: &Model) -> PyResult<Vec<u8>> {
-    Jobs::ALL.run(py, || Annotated(model, None).to_bytes())
+    Jobs::ALL.run(py, || Annotated(model, None, None).to_bytes())
 }
 
 /// Pickles name this function, so its name and its arguments must last.
@@ -55,6 +67,8 @@ pub(crate) struct File {
     notes: Option<String>,
     #[pyo3(get)]
     columns: usize,
+    #[pyo3(get)]
+    column_names: Option<Vec<String>>,
     #[pyo3(get)]
     needs_metric: bool,
     #[pyo3(get)]
@@ -86,7 +100,13 @@ impl File {
 impl File {
     fn of(saved: SavedFile) -> PyResult<Self> {
         let weights: Option<String> = saved.peek("weights").map_err(to_python)?;
+        let scaling: Option<String> = saved.peek("scaling").map_err(to_python)?;
+        if scaling.is_some() && saved.contents().kind == Kind::Index {
+            let message = "this index was built with --scale, which only the command applies";
+            return Err(PyValueError::new_err(message));
+        }
         Ok(Self {
+            column_names: saved.peek(COLUMNS).map_err(to_python)?,
             notes: saved.peek(NOTES).map_err(to_python)?,
             columns: saved.contents().index.columns,
             needs_metric: saved.contents().index.metric == "own",

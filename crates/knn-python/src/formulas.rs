@@ -1,8 +1,8 @@
 //! scikit-learn's metrics that the crates have no kernel for. They are measured pair by pair.
 
-use knn_index::Result;
 use knn_index::metrics::internal::{Lanes, for_each_group};
 use knn_index::metrics::{Float, Metric, Minkowski, vectorized};
+use knn_index::{Error, Result};
 
 pub(crate) enum Formula {
     BrayCurtis,
@@ -13,7 +13,7 @@ pub(crate) enum Formula {
 
 impl<F: Float> Metric<F> for Formula {
     fn distance(&self, a: &[F], b: &[F]) -> Result<F> {
-        Ok(F::from_f64(vectorized!(simd => {
+        in_range(vectorized!(simd => {
             let zero = Lanes::splat(simd, 0.0);
             let mut sums = [zero; 3];
             for_each_group(simd, [a, b], #[inline(always)] |a, b| {
@@ -39,7 +39,7 @@ impl<F: Float> Metric<F> for Formula {
                     formula.distance([both, first, second, a.len() as f64 - both - first - second])
                 }
             }
-        })))
+        }))
     }
 
     fn obeys_triangle_inequality(&self) -> bool {
@@ -56,8 +56,13 @@ pub(crate) struct WeightedMinkowski {
 
 impl WeightedMinkowski {
     pub(crate) fn new(p: f64, weights: &[f64]) -> Result<Self> {
-        let root = |&weight| if weight > 0.0 { libm::pow(weight, p.recip()) } else { 0.0 };
-        let (scales, origin) = (weights.iter().map(root).collect(), vec![0.0; weights.len()]);
+        let root = |&weight: &f64| match libm::pow(weight, p.recip()) {
+            _ if weight == 0.0 => Ok(0.0),
+            root if root.is_normal() => Ok(root),
+            _ => Err(Error::parameter("a weight", weight, "nearer to 1 for so small a p")),
+        };
+        let scales = weights.iter().map(root).collect::<Result<_>>()?;
+        let origin = vec![0.0; weights.len()];
         Ok(Self { plain: Minkowski::new(p)?, scales, origin })
     }
 }
@@ -70,8 +75,11 @@ impl<F: Float> Metric<F> for WeightedMinkowski {
     fn distance_within(&self, a: &[F], b: &[F], limit: F) -> Result<F> {
         let gaps = a.iter().zip(b).map(|(a, b)| a.to_f64() - b.to_f64());
         let scaled: Vec<_> = gaps.zip(&self.scales).map(|(gap, scale)| gap * scale).collect();
-        let distance = self.plain.measure(&scaled, &self.origin, limit.to_f64())?;
-        Ok(if distance == f64::INFINITY { F::MAX } else { F::from_f64(distance) })
+        let limit = if limit < F::MAX { limit.to_f64() } else { f64::INFINITY };
+        match self.plain.measure(&scaled, &self.origin, limit)? {
+            f64::INFINITY => Ok(F::MAX),
+            distance => in_range(distance),
+        }
     }
 
     fn obeys_triangle_inequality(&self) -> bool {
@@ -105,8 +113,17 @@ impl Boolean {
     }
 }
 
-/// Nothing out of nothing is 0.
+/// Nothing out of nothing is 0. A whole that has overflowed gives NaN, which [`in_range`] refuses.
 #[inline(always)]
 fn share(part: f64, whole: f64) -> f64 {
-    if whole == 0.0 { 0.0 } else { part / whole }
+    if whole == 0.0 { 0.0 } else { part / whole + 0.0 * whole }
+}
+
+fn in_range<F: Float>(distance: f64) -> Result<F> {
+    let rounded = F::from_f64(distance);
+    if rounded <= F::MAX && (rounded > F::ZERO || distance == 0.0) {
+        return Ok(rounded);
+    }
+    let remedy = "within the range of the points' type: rescale the data";
+    Err(Error::parameter("a distance", format_args!("{distance:e}"), remedy))
 }

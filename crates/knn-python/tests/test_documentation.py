@@ -5,7 +5,6 @@ import pytest
 import knn_rs
 
 
-
 @pytest.mark.parametrize("name", sorted(set(knn_rs.__all__) - {"load"}))
 def test_docstring_examples(name):
     runner = doctest.DocTestRunner()

@@ -120,3 +120,18 @@ def test_what_cannot_be_saved_or_loaded_says_why(tmp_path):
     path.write_bytes(path.read_bytes()[:-1])
     with pytest.raises(ValueError, match="cut short"):
         knn_rs.load(path)
+
+
+def test_files_from_the_command_keep_names_and_booleans():
+    """Both are of `lon,lat,coastal`, with the rows `0,51.5,False` and `-9,38.7,True`."""
+    places = pd.DataFrame({"lon": [-9.0], "lat": [38.7]})
+    index = knn_rs.load(Path(__file__).with_name("places.knn"))
+    assert index.kneighbors(places[["lat", "lon"]], 1) == (0, 1)
+    with pytest.raises(ValueError, match="same order"):
+        index.kneighbors(places, 1)
+    assert knn_rs.load(Path(__file__).with_name("coastal.knn")).predict(places).tolist() == [True]
+
+
+def test_an_index_tells_the_command_its_columns(tmp_path):
+    NearestNeighbors().fit(FRAME).save(tmp_path / "index.knn")
+    assert knn_rs._native.File(tmp_path / "index.knn", False).column_names == list(FRAME)

@@ -146,3 +146,17 @@ def test_trees(kind):
     assert_finds_the_nearest(NearestNeighbors().fit(tree), QUERIES, EVERY)
     with pytest.raises(NotImplementedError, match="KernelDensity"):
         tree.kernel_density(QUERIES, 1)
+
+
+@pytest.mark.parametrize(
+    ("options", "points"),
+    [
+        ({"metric": "canberra"}, [[1.5e308], [1e308]]),
+        ({"metric": "braycurtis"}, [[1.5e308], [1e308]]),
+        ({"p": 1, "metric_params": {"w": [1e30]}}, np.float32([[3e10], [1e10]])),
+        ({"p": 1, "metric_params": {"w": [1e-60]}}, np.float32([[3], [1]])),
+    ],
+)
+def test_a_distance_that_overflows_or_vanishes_is_an_error(options, points):
+    with pytest.raises(ValueError, match="rescale the data"):
+        NearestNeighbors(**options).fit(points).kneighbors(points, 2)

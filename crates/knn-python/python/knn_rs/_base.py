@@ -54,7 +54,7 @@ class NeighborsBase(Estimator, ABC):
             raise ValueError("a file holds points, but 'precomputed' has none: use pickle instead")
         if to_json(checked_parameters(self, self._rules)) != to_json(self._fitted_parameters):
             raise ValueError("the parameters have changed since fit: fit again before saving")
-        _native.save(self._model, path, to_json(self._notes()))
+        _native.save(self._model, path, to_json(self._notes()), self._feature_names())
 
     def _notes(self) -> dict[str, Any]:
         """What `_restore` needs beyond the file's model."""

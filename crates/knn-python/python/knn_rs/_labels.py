@@ -51,5 +51,8 @@ def file_label(label: Any) -> int | str:
 
 def from_file(labels: list[int | str], dtype: str | None) -> NDArray[Any]:
     """Without a `dtype` from Python, labels of both kinds stay as they are."""
+    # The command reads a column of booleans as these two words.
+    if dtype is None and labels == ["false", "true"]:
+        return np.array([False, True])
     is_mixed = len(set(map(type, labels))) > 1
     return np.array(labels, object if is_mixed else dtype)

@@ -15,6 +15,7 @@ from knn_rs._notes import from_json
 from knn_rs._records import MetricRecord
 from knn_rs._regressors import KNeighborsRegressor, RadiusNeighborsRegressor
 from knn_rs._transformers import KNeighborsTransformer, RadiusNeighborsTransformer
+from knn_rs._types import MetricParams
 
 _ESTIMATORS: dict[str, Any] = {
     estimator.__name__: estimator
@@ -35,6 +36,7 @@ def load(
     *,
     metric: Callable[..., float] | None = None,
     weights: Callable[[Any], Any] | None = None,
+    metric_params: MetricParams = None,
     mmap: bool = False,
 ) -> Any:
     """The fitted estimator in a file. It answers with the same bits as the one that was saved.
@@ -47,6 +49,8 @@ def load(
         A file from an estimator's `save`, or an index or a model that Rust saved.
     metric, weights : callable, default=None
         The functions that it was fitted with, if any, which a file cannot hold.
+    metric_params : dict, default=None
+        The arguments of such a metric, where they are more than numbers, text, lists and dicts.
     mmap : bool, default=False
         Whether to search the file in place, so that processes share its pages. It must then not be
         overwritten in place, though it may be saved again.
@@ -64,8 +68,12 @@ def load(
             params[name] = function
         elif function is not None:
             raise ValueError(f"{path} was not saved with a function for {name}")
+    if metric_params is not None:
+        if metric is None:
+            raise ValueError("metric_params is for a function, but no metric was passed")
+        params["metric_params"] = metric_params
     model = file.load(_own_metric(params, file.columns) if file.needs_metric else None)
-    summary = _native.summarize(model)
+    summary: dict[str, Any] = {"feature_names": file.column_names} | _native.summarize(model)
     if not notes:
         params = summary["params"] | _metric_params(summary, file.columns) | params
     # A subclass of ours loads as the plain estimator of its kind.

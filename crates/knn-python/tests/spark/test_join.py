@@ -9,8 +9,8 @@ from pyspark.errors import PythonException
 from pyspark.ml.linalg import Vectors, VectorUDT
 from pyspark.sql import functions, types
 
-from knn_rs import NearestNeighbors
-from knn_rs.spark import knn_join
+from knn_rs import KNeighborsClassifier, NearestNeighbors
+from knn_rs.spark import knn_join, predict
 
 # On a coarse grid, so that most neighbours are tied. The ids are in no order.
 RANDOM = np.random.default_rng(0)
@@ -95,6 +95,35 @@ def test_no_queries_have_no_neighbors(frames, plan):
     assert rows_of(knn_join(queries, points, 3, plan=plan, shard_bytes=1)) == []
 
 
+@either_plan
+def test_each_point_finds_its_others_even_among_duplicates(frames, plan):
+    order = POINT_IDS.argsort()
+    distances, rows = NearestNeighbors().fit(POINTS[order]).kneighbors(None, 2)
+    ids = POINT_IDS[order]
+    expected = [
+        (ids[i], rank + 1, ids[row], distances[i, rank]) for (i, rank), row in np.ndenumerate(rows)
+    ]
+    assert rows_of(knn_join(None, frames[1], 2, **plan)) == expected
+
+
+def test_arrows_large_types_change_nothing(spark, frames):
+    points, setting = (
+        ([f"p{id}" for id in POINT_IDS], POINTS),
+        "spark.sql.execution.arrow.useLargeVarTypes",
+    )
+    named = frame(spark, *points)
+    spark.conf.set(setting, "true")
+    try:
+        for plan in (BROADCAST, SHARDED):
+            assert rows_of(knn_join(frames[0], named, 3, **plan)) == on_one_machine(
+                3, points=points
+            )
+        model = KNeighborsClassifier(1).fit(POINTS[:1], ["only"])
+        assert predict(model, named).first().prediction == "only"
+    finally:
+        spark.conf.unset(setting)
+
+
 def test_features_may_be_vectors_or_columns(spark, frames):
     schema = types.StructType().add("key", "long").add("v", VectorUDT())
     rows = zip(POINT_IDS.tolist(), POINTS, strict=True)
@@ -122,9 +151,11 @@ def test_tasks_that_fail_once_change_nothing(spark, plan, tmp_path):
             (tmp_path / stage).touch()
             raise OSError("lost")
 
-    def metric(a, b):
+    def metric(a, b, scales):
         fail_at_first("searching")
-        return math.dist(a, b)
+        return math.dist(a * scales.T, b * scales.T)
+
+    options = {"metric": metric, "metric_params": {"scales": np.array([1, 2, 3])}}
 
     def failing(stage):
         def shuffle_and_fail(batches):
@@ -135,8 +166,8 @@ def test_tasks_that_fail_once_change_nothing(spark, plan, tmp_path):
         return lambda frame: frame.mapInArrow(shuffle_and_fail, frame.schema)
 
     inputs = (failing("reading")(frame(spark, *side).repartition(2)) for side in (queries, points))
-    joined = failing("merging")(knn_join(*inputs, 5, metric=metric, **plan))
-    assert rows_of(joined) == on_one_machine(5, queries, points, metric=metric)
+    joined = failing("merging")(knn_join(*inputs, 5, **options, **plan))
+    assert rows_of(joined) == on_one_machine(5, queries, points, **options)
     # A broadcast join's first attempt ends in the search, before it has anything to give.
     stages = {"reading", "searching", *["merging"] * (plan is SHARDED)}
     assert {path.name for path in tmp_path.iterdir()} >= stages
@@ -180,6 +211,7 @@ def test_a_null_vector_is_named_by_its_id(spark, frames):
         ({"metric": "haversine", "plan": "sharded"}, "expected 2 columns"),
         ({"metric": "mahalanobis"}, "whiten"),
         ({"features": ["id", "features"]}, "'features' holds array<double>"),
+        ({"features": [7]}, "by its name"),
         ({"features": []}, "at least one column"),
         ({"id": "features"}, "the id column 'features' is of array<double>"),
     ],

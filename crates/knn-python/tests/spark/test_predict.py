@@ -4,6 +4,8 @@ from pyspark.errors import PythonException
 from pyspark.sql import functions
 from sklearn.datasets import load_iris
 from sklearn.exceptions import NotFittedError
+from sklearn.impute import SimpleImputer
+from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
@@ -46,10 +48,17 @@ def test_predictions_are_those_of_one_machine(flowers, model, y, method, kind):
     assert found == getattr(model, method)(IRIS.data).tolist()
 
 
+def test_a_pipeline_may_fill_nulls_and_any_id_will_do(spark):
+    steps = make_pipeline("passthrough", SimpleImputer(), KNeighborsRegressor(1))
+    search = GridSearchCV(steps, {}, cv=2).fit([[0], [4], [5], [9]], [10, 20, 30, 40])
+    rows = spark.createDataFrame([(None, None), (0.5, 8.0)], "id double, x double")
+    assert [row.prediction for row in predict(search, rows, "x").collect()] == [20, 40]
+
+
 def test_a_bad_row_is_named_by_its_id(flowers):
     values = functions.array(*X.columns[:3], functions.expr("if(id = 77, double('nan'), 1)"))
     model = KNeighborsClassifier().fit(X.to_numpy(), Y)
-    with pytest.raises(PythonException, match="feature 3 of the row with id 77 is NaN"):
+    with pytest.raises(PythonException, match="feature 3 of the row with id '77' is NaN"):
         predict(model, flowers.select("id", values.alias("features"))).collect()
 
 

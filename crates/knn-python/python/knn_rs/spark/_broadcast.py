@@ -30,7 +30,7 @@ def broadcast_join(queries: DataFrame, points: DataFrame, job: Job) -> DataFrame
         for batch in batches:
             for start in range(0, len(batch), step):
                 block = Rows.of_batch("query", batch.slice(start, step), job.points.width)
-                yield mapped.search(block, job.k).to_batch(block.ids, job.k)
+                yield mapped.search(block, job.k).to_batch(block.ids, job)
 
     return queries.mapInArrow(search, result_schema(queries, points))
 

@@ -38,6 +38,16 @@ def id_column(frame: DataFrame, name: str) -> Column:
     return column
 
 
+def label_column(frame: DataFrame, name: str | None) -> Column:
+    """Text that names each row in an error, from any column or from none."""
+    unknown = functions.lit("unknown")
+    return (
+        unknown
+        if name is None
+        else functions.coalesce(_find(frame, name)[0].cast("string"), unknown)
+    )
+
+
 def feature_column(frame: DataFrame, features: Features, like: DataFrame | None = None) -> Column:
     """An array of floats if that is what the frame has, or what `like` has; else of doubles."""
     found = [_find(frame, name) for name in _names(features)]
@@ -80,13 +90,17 @@ def measure(frame: DataFrame) -> Size:
 
 
 def _names(features: Features) -> list[str]:
-    names = [features] if isinstance(features, str) else list(features)
+    names = [features] if isinstance(features, (str, Column)) else list(features)
     if not names:
         raise ValueError("features is empty, but must name at least one column")
     return names
 
 
 def _find(frame: DataFrame, name: str) -> tuple[Column, types.DataType]:
+    if not isinstance(frame, DataFrame):
+        raise TypeError(f"expected a Spark DataFrame, but found a {type(frame).__name__}")
+    if not isinstance(name, str):
+        raise TypeError(f"a column is given as {name!r}, but must be given by its name")
     # Unquoted, a dot would name a field of a struct.
     column = frame[f"`{name.replace('`', '``')}`" if name in frame.columns else name]
     return column, frame.select(column).schema[0].dataType

@@ -14,9 +14,13 @@ BLOCK_BYTES = 4 << 20
 class Job(NamedTuple):
     unfitted: NearestNeighbors
     points: Size
+    leaves_own_out: bool
+    has_large_types: bool
+    """Whether Spark wants Arrow's types with 64-bit offsets."""
 
     @property
     def k(self) -> int:
+        """The neighbours to find, with one over for a query that will be left out."""
         return self.unfitted.n_neighbors
 
     def block_rows(self, query_bytes: float) -> int:

@@ -23,7 +23,7 @@ ROW_OVERHEAD = 16
 
 
 def knn_join(
-    queries: DataFrame,
+    queries: DataFrame | None,
     points: DataFrame,
     k: int,
     features: Features = "features",
@@ -43,7 +43,8 @@ def knn_join(
     Parameters
     ----------
     queries, points : DataFrame
-        Each has the columns that `features` and `id` name.
+        Each has the columns that `features` and `id` name. With `queries=None`, each point finds
+        its others.
     k : int
         The number of neighbours, which the points must have.
     features : str or list of str, default="features"
@@ -77,17 +78,22 @@ def knn_join(
             "and join by the Euclidean metric"
         )
     points = ids_and_features(points, id, features)
-    queries = ids_and_features(queries, id, features, like=points)
-    size = measure(points)
-    if k > size.rows:
+    asking = points if queries is None else ids_and_features(queries, id, features, like=points)
+    size, own = measure(points), queries is None
+    if k + own > size.rows:
         raise ValueError(f"k is {k}, but there are only {size.rows} points")
     unfitted = NearestNeighbors(
-        n_neighbors=int(k), metric=metric, p=p, metric_params=metric_params, algorithm=algorithm
+        n_neighbors=int(k) + own,
+        metric=metric,
+        p=p,
+        metric_params=metric_params,
+        algorithm=algorithm,
     )
     # A bad parameter is then an error here, and not in every task.
     clone(unfitted).fit(np.zeros((1, size.width)))
-    job = Job(unfitted, size)
+    large = points.sparkSession.conf.get("spark.sql.execution.arrow.useLargeVarTypes")
+    job = Job(unfitted, size, own, str(large).lower() == "true")
     shards = max(min(ceil(size.rows * (size.row_bytes + ROW_OVERHEAD) / shard_bytes), size.rows), 1)
     if plan == "broadcast" or (plan == "auto" and shards == 1):
-        return broadcast_join(queries, points, job)
-    return sharded_join(queries, points, job, shards)
+        return broadcast_join(asking, points, job)
+    return sharded_join(asking, points, job, shards)

@@ -1,19 +1,21 @@
 """A fitted model's predictions, as a column."""
 
+from collections.abc import Iterator
+from functools import reduce
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from pyspark.sql import DataFrame, functions, types
-from pyspark.sql.pandas.functions import ArrowUDFType, arrow_udf
+from pyspark.sql import DataFrame, types
+from pyspark.sql.pandas.functions import arrow_udf
 from pyspark.sql.pandas.types import from_arrow_type, to_arrow_type
 from sklearn.pipeline import Pipeline
 
 from knn_rs._classifiers import Classifier
 from knn_rs._parameters import one_of
 from knn_rs._predictor import Predictor
-from knn_rs.spark._columns import Features, feature_column, id_column
+from knn_rs.spark._columns import Features, feature_column, label_column
 from knn_rs.spark._rows import Rows
 from knn_rs.spark._shipping import Shipped
 
@@ -34,7 +36,8 @@ def predict(
     Parameters
     ----------
     model : classifier, regressor or Pipeline
-        A fitted estimator from `knn_rs`, or a scikit-learn pipeline that ends in one.
+        A fitted estimator from `knn_rs`, a scikit-learn pipeline that ends in one, or a search
+        for either.
     frame : DataFrame
         The rows to predict.
     features : str or list of str, default=None
@@ -47,26 +50,30 @@ def predict(
     output : str, default="prediction"
         The name of the new column.
     """
+    model = getattr(model, "best_estimator_", model)
     *steps, (_, last) = model.steps if isinstance(model, Pipeline) else [("", model)]
     if not isinstance(last, Predictor):
         raise TypeError(f"model must end in a classifier or regressor of knn_rs, not in {last!r}")
     if output.lower() in map(str.lower, frame.columns):
         raise ValueError(f"the frame has a column {output!r} already: give output another name")
     shipped, kind = Shipped.of(frame.sparkSession, last), _result_type(last, method)
-    preparation, width = Pipeline(steps) if steps else None, model.n_features_in_
-    names = list(getattr(model, "feature_names_in_", ()))
+    steps = [(name, step) for name, step in steps if step not in ("passthrough", None)]
+    first: Any = steps[0][1] if steps else last
+    width, names = first.n_features_in_, list(getattr(first, "feature_names_in_", ()))
 
-    def answer(ids: pa.Array, values: pa.Array) -> pa.Array:
-        rows = Rows.read("row", ids, values, width)
-        X = pd.DataFrame(rows.values, columns=names) if names else rows.values
-        with rows.named_in_errors():
-            X = X if preparation is None else preparation.transform(X)
-            return _to_arrow(getattr(shipped.open(), method)(X)).cast(to_arrow_type(kind))
+    def answer(batches: Iterator[tuple[pa.Array, pa.Array]]) -> Iterator[pa.Array]:
+        ask = getattr(shipped.open(), method)
+        for ids, values in batches:
+            rows = Rows.read("row", ids, values, width, nulls_are_nan=bool(steps))
+            X = pd.DataFrame(rows.values, columns=names) if names else rows.values
+            with rows.named_in_errors():
+                answers = ask(reduce(lambda X, step: step[1].transform(X), steps, X))
+            yield _to_arrow(answers).cast(to_arrow_type(kind))
 
-    id = "id" if id is None and "id" in frame.columns else id
-    ids = functions.lit("unknown") if id is None else id_column(frame, id)
+    ids = label_column(frame, "id" if id is None and frame.columns.count("id") == 1 else id)
     values = feature_column(frame, _chosen(features, names, frame))
-    return frame.withColumn(output, arrow_udf(answer, kind, ArrowUDFType.SCALAR)(ids, values))
+    udf: Any = arrow_udf(answer, kind)  # type: ignore[call-overload]
+    return frame.withColumn(output, udf(ids, values))
 
 
 def _chosen(features: Features | None, fitted: list[str], frame: DataFrame) -> Features:

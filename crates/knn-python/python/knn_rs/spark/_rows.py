@@ -21,7 +21,9 @@ class Rows(NamedTuple):
     values: Points
 
     @classmethod
-    def read(cls, noun: str, ids: pa.Array, features: pa.Array, width: int) -> Rows:
+    def read(
+        cls, noun: str, ids: pa.Array, features: pa.Array, width: int, nulls_are_nan: bool = False
+    ) -> Rows:
         """Checks all but the values themselves, which the index does."""
         rows, lengths = cls(noun, ids, np.empty(0)), pc.list_value_length(features)
         if ids.null_count:
@@ -31,10 +33,10 @@ class Rows(NamedTuple):
         if (row := pc.index(pc.not_equal(lengths, width), True).as_py()) >= 0:
             raise ValueError(f"{rows._name(row)} has {lengths[row]} features, not {width}")
         values = features.flatten()
-        if values.null_count:
+        if values.null_count and not nulls_are_nan:
             row, column = divmod(pc.index(values.is_null(), True).as_py(), width)
             raise ValueError(f"feature {column} of {rows._name(row)} is null")
-        return rows._replace(values=values.to_numpy().reshape(-1, width))
+        return rows._replace(values=values.to_numpy(zero_copy_only=False).reshape(-1, width))
 
     @classmethod
     def of_batch(cls, noun: str, batch: pa.RecordBatch, width: int) -> Rows:

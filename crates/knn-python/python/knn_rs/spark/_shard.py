@@ -12,6 +12,7 @@ from sklearn.base import clone
 
 from knn_rs import NearestNeighbors, _native
 from knn_rs._types import Floats
+from knn_rs.spark._job import Job
 from knn_rs.spark._rows import Rows
 
 
@@ -35,18 +36,28 @@ class Found(NamedTuple):
         distances, places = _native.merge(self.distances, other.distances, keys, k)
         return Found(ids.take(places.ravel()), distances)
 
-    def to_batch(self, queries: pa.Array, k: int) -> pa.RecordBatch:
+    def to_batch(self, queries: pa.Array, job: Job) -> pa.RecordBatch:
         """The rows of the join."""
-        count, found = self.distances.shape
-        check_count(found, k)
+        check_count(self.distances.shape[1], job.k)
+        ids, distances = self._without(queries) if job.leaves_own_out else self
+        count, k = distances.shape
         return pa.record_batch(
             {
                 "query": queries.take(np.arange(count).repeat(k)),
                 "rank": np.tile(np.arange(1, k + 1, dtype=np.int32), count),
-                "neighbor": self.ids,
-                "distance": self.distances.ravel(),
+                "neighbor": ids,
+                "distance": distances.ravel(),
             }
         )
+
+    def _without(self, queries: pa.Array) -> Found:
+        """Leaves out each query itself, or its farthest where duplicates have displaced it."""
+        count, k = self.distances.shape
+        same = pc.equal(self.ids, queries.take(np.arange(count).repeat(k)))
+        is_own = same.to_numpy(zero_copy_only=False).reshape(count, k)
+        is_own[:, -1] = True
+        kept = np.arange(k) != is_own.argmax(axis=1)[:, None]
+        return Found(self.ids.filter(kept.ravel()), self.distances[kept].reshape(count, k - 1))
 
 
 class Shard(NamedTuple):

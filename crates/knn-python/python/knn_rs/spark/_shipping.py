@@ -45,6 +45,8 @@ class Shipped(NamedTuple):
     def of(cls, spark: SparkSession, estimator: NeighborsBase) -> "Shipped":
         given = {name: getattr(estimator, name, None) for name in ("metric", "weights")}
         functions = {name: value for name, value in given.items() if callable(value)}
+        if "metric" in functions:
+            functions["metric_params"] = estimator.metric_params
         return cls(ship(spark, estimator.save), functions)
 
     def open(self) -> Any:

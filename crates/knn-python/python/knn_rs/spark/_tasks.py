@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import reduce
 from itertools import chain
 
+import numpy as np
 import pyarrow as pa
 
 from knn_rs.spark._job import Job
@@ -19,7 +20,7 @@ ANSWERS = "block int, count int, ids binary, found binary"
 
 def pack_block(block: pa.Scalar, table: pa.Table, job: Job) -> pa.Table:
     parts = [Rows.of_batch("query", batch, job.points.width) for batch in table.to_batches()]
-    return pa.table({"block": [block], "queries": _packed(Rows.in_order(parts).to_batch())})
+    return pa.table({"block": [block], "queries": _packed(Rows.in_order(parts).to_batch(), job)})
 
 
 def search_shard(batches: Iterator[pa.RecordBatch], job: Job) -> Iterator[pa.RecordBatch]:
@@ -45,14 +46,14 @@ def search_shard(batches: Iterator[pa.RecordBatch], job: Job) -> Iterator[pa.Rec
             queries = _unpacked(packed)
             found = shard.search(Rows.of_batch("query", queries, job.points.width), job.k)
             # The merge needs the queries' ids from only one of the shards.
-            ids = queries.select(["id"]).slice(0, None if number.as_py() == 0 else 0)
+            ids = queries.select(["id"]).filter(np.full(len(queries), number.as_py() == 0))
             columns = pa.record_batch({"id": found.ids, "distance": found.distances.ravel()})
             yield pa.record_batch(
                 {
                     "block": [block],
                     "count": pa.array([len(queries)], pa.int32()),
-                    "ids": _packed(ids),
-                    "found": _packed(columns),
+                    "ids": _packed(ids, job),
+                    "found": _packed(columns, job),
                 }
             )
 
@@ -71,13 +72,15 @@ def merge_answers(batches: Iterator[pa.RecordBatch], job: Job) -> pa.RecordBatch
                 yield Found(found["id"], found["distance"].to_numpy().reshape(count.as_py(), -1))
 
     best = reduce(lambda best, found: best.merged(found, job.k), each_found())
-    return best.to_batch(pa.concat_arrays(ids), job.k)
+    return best.to_batch(pa.concat_arrays(ids), job)
 
 
-def _packed(batch: pa.RecordBatch) -> pa.Array:
+def _packed(batch: pa.RecordBatch, job: Job) -> pa.Array:
     with pa.ipc.new_stream(sink := pa.BufferOutputStream(), batch.schema) as stream:
         stream.write(batch)
-    return pa.array([memoryview(sink.getvalue())], pa.binary())
+    return pa.array(
+        [memoryview(sink.getvalue())], pa.large_binary() if job.has_large_types else pa.binary()
+    )
 
 
 def _unpacked(packed: pa.Scalar) -> pa.RecordBatch:
