@@ -8,6 +8,7 @@ use crate::batch::{Batch, lock};
 use crate::internal::{Engine, Receiver, reserved_vec, zeroed_vec};
 use crate::neighbors::{Lengths, Span};
 use crate::plan::Plan;
+use crate::room::check_room;
 use crate::{Neighbor, Neighbors, RowSink, Sink};
 
 pub(crate) fn into_sink<F: Float, S: Sink<F>>(
@@ -34,6 +35,7 @@ pub(crate) fn gather<F: Float>(
         into_sink(engine, queries, plan, RowSink::new(&mut found, k, copy))?;
         return Ok(Neighbors { pieces: vec![found], lengths: Lengths::Even(k) });
     }
+    check_room(engine, queries, plan.request)?;
     let (mut spans, all_pieces) = (zeroed_vec(queries.len(), 1)?, Mutex::new(Vec::new()));
     Batch::over(&mut spans).run(engine, plan.part_sizes(engine), |workspace, part, spans| {
         let mut kept = Kept { spans, pieces: vec![Vec::new()], error: None };

@@ -11,6 +11,7 @@ mod narrowed;
 mod neighbors;
 mod plan;
 mod request;
+mod room;
 mod search;
 mod sink;
 mod workspace;

@@ -80,3 +80,20 @@ fn counting_and_dbscan_need_linear_memory_when_the_radius_takes_in_everything() 
         assert!(peak < 150 * LEN, "{index:?}: {peak} bytes");
     }
 }
+
+#[test]
+fn a_radius_whose_answers_cannot_fit_is_refused_before_they_are_gathered() {
+    // So many pairs are beyond the address space, however much the system overcommits.
+    const LEN: usize = 1 << 22;
+    let points = Shape::Uniform.generate::<f64>(LEN, 1, 0).unwrap();
+    let index =
+        Index::with_algorithm(&points, Euclidean, Algorithm::KdTree(Default::default())).unwrap();
+    let error = index.find_batch(&points, Request::within(2.0)).err().unwrap();
+    assert_eq!(error.to_string(), format!("not enough memory for {} bytes", LEN * LEN * 16));
+
+    // The first query is among those counted, and an estimate from it would refuse the batch.
+    let mut radii = vec![0.0; LEN];
+    radii[0] = 2.0;
+    let found = index.find_others(Request::within_each(&radii)).unwrap();
+    assert_eq!((found[0].len(), found[1].len()), (LEN - 1, 0));
+}
