@@ -110,3 +110,20 @@ fn a_trait_object_runs_batches() {
         std::sync::Arc::new(KdTree::new(&[[0.0], [5.0]], Euclidean).unwrap());
     assert_eq!(tree.nearest_batch(&[[4.0]], 1).unwrap()[0][0].row, 1);
 }
+
+#[test]
+fn queries_that_share_many_wide_survivors_are_exact() {
+    // The clusters are so far apart that the byte filter passes the whole of a query's own.
+    let noise = Shape::Gaussian.generate::<f64>(940, 700, 0).unwrap();
+    let value = |row, column: usize| noise.values()[row * 700 + column] + (row % 3 * 1000) as f64;
+    let data = hold_out(&table::<f64>(940, 700, value), 40);
+    for name in [MetricName::Euclidean, MetricName::Manhattan] {
+        assert_exact(
+            &data,
+            &name.fitted_to(&data.0),
+            [Algorithm::BruteForce],
+            &[1, 10],
+            "clusters",
+        );
+    }
+}

@@ -51,15 +51,22 @@ pub(super) struct Sieve {
     uppers: Shortlist<f32>,
     /// Estimates less errors, of the points that wait to be measured.
     survivors: Shortlist<f32>,
+    /// The most survivors that may wait.
+    room: usize,
+    /// How many of the survivors have been handed over.
+    taken: usize,
     eager: bool,
 }
 
 impl Sieve {
     /// Without a `k` to narrow the gate by, it is eager from the start.
-    pub(super) fn reset(&mut self, k: Option<usize>) {
+    pub(super) fn reset(&mut self, k: Option<usize>, dimension: usize) {
         (self.k, self.ceiling, self.eager) = (k.unwrap_or(0), f32::INFINITY, k.is_none());
         self.uppers.clear();
         self.survivors.clear();
+        // On ordinary data a few times k survive, so half of this is never reached. Wide points are
+        // harder to tell apart, and gain more by waiting to be measured together.
+        (self.room, self.taken) = (32 * self.k + 512.max(dimension), 0);
     }
 
     #[inline(always)]
@@ -87,11 +94,9 @@ impl Sieve {
         if self.uppers.len() > self.k + self.k / 2 + 1 {
             self.tighten(simd, gate, margins);
         }
-        // On ordinary data a few times k survive, so half of this is never reached.
-        let room = 32 * self.k + 512;
-        if self.survivors.len() >= room {
+        if self.survivors.len() >= self.room {
             self.survivors.retain(simd, gate.reach());
-            self.eager = self.survivors.len() > room / 2;
+            self.eager = self.survivors.len() > self.room / 2;
         }
     }
 
@@ -102,13 +107,22 @@ impl Sieve {
         margins.narrow(gate, self.ceiling + gate.rounding.error);
     }
 
-    /// The slots that are left to measure, ascending.
+    /// Drops all that it can, and gives the number that are left to measure.
     #[inline(always)]
-    pub(super) fn finish<S: Simd>(&mut self, simd: S, gate: &mut Gate, margins: Margins) -> &[u32] {
+    pub(super) fn finish<S: Simd>(&mut self, simd: S, gate: &mut Gate, margins: Margins) -> usize {
         if self.uppers.len() >= self.k {
             self.tighten(simd, gate, margins);
         }
         self.survivors.retain(simd, gate.reach());
-        self.survivors.slots()
+        self.survivors.len()
+    }
+
+    /// Hands over the slots before `end` that are still to be measured, ascending.
+    #[inline(always)]
+    pub(super) fn take_before(&mut self, end: usize) -> &[u32] {
+        let rest = &self.survivors.slots()[self.taken..];
+        let count = rest.partition_point(|&slot| (slot as usize) < end);
+        self.taken += count;
+        &rest[..count]
     }
 }
