@@ -1,3 +1,4 @@
+import gc
 import math
 from decimal import Decimal
 
@@ -11,6 +12,9 @@ from pyspark.sql import functions, types
 
 from knn_rs import KNeighborsClassifier, NearestNeighbors
 from knn_rs.spark import knn_join, predict
+from knn_rs.spark._columns import Size
+from knn_rs.spark._job import Job
+from knn_rs.spark._tasks import pack_block
 
 # On a coarse grid, so that most neighbours are tied. The ids are in no order.
 RANDOM = np.random.default_rng(0)
@@ -72,6 +76,15 @@ def test_points_beyond_one_shard_never_reach_the_driver(frames, monkeypatch):
     assert not collected
     knn_join(*frames, 3, shard_bytes=400 * 48)
     assert len(collected) == 1
+
+
+def test_a_worker_keeps_nothing_of_a_block():
+    job = Job(NearestNeighbors(), Size(1, 2, 16, 8), leaves_own_out=False, has_large_types=False)
+    queries = pa.table({"id": range(1000), "features": [[0.0, 1.0]] * 1000})
+    gc.collect()
+    before = pa.total_allocated_bytes()
+    assert len(pack_block(pa.scalar(0), queries, job)) == 1
+    assert pa.total_allocated_bytes() <= before
 
 
 def test_the_same_index_is_shipped_once(spark, frames):

@@ -78,9 +78,9 @@ def merge_answers(batches: Iterator[pa.RecordBatch], job: Job) -> pa.RecordBatch
 def _packed(batch: pa.RecordBatch, job: Job) -> pa.Array:
     with pa.ipc.new_stream(sink := pa.BufferOutputStream(), batch.schema) as stream:
         stream.write(batch)
-    return pa.array(
-        [memoryview(sink.getvalue())], pa.large_binary() if job.has_large_types else pa.binary()
-    )
+    # Not a memoryview, which `pa.array` never releases.
+    packed = sink.getvalue().to_pybytes()
+    return pa.array([packed], pa.large_binary() if job.has_large_types else pa.binary())
 
 
 def _unpacked(packed: pa.Scalar) -> pa.RecordBatch:
