@@ -1,6 +1,7 @@
 //! A column's cells, at 8 bytes each and the length of any text.
 
 use std::borrow::Cow;
+use std::collections::TryReserveError;
 use std::hash::{Hash, Hasher};
 
 use unicode_normalization::UnicodeNormalization;
@@ -144,11 +145,14 @@ impl Cells {
         }
     }
 
-    pub(crate) fn append(&mut self, more: &Self) {
+    pub(crate) fn append(&mut self, more: &Self) -> Result<(), TryReserveError> {
+        self.slots.try_reserve(more.slots.len())?;
+        self.words.try_reserve(more.words.len())?;
         let shift = self.words.len() as u64;
         self.slots
             .extend(more.slots.iter().map(|&slot| if is_word(slot) { slot + shift } else { slot }));
         self.words.push_str(&more.words);
+        Ok(())
     }
 
     /// Empties each cell that equals one of `unwanted`.

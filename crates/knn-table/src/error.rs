@@ -116,10 +116,13 @@ pub enum Problem {
     TooManyClasses(usize),
 
     #[error(
-        "{rows} rows of {features} features are too many to hold: --ignore columns with \
-         many categories"
+        "{rows} rows of {features} features are too many to hold: --ignore some columns, \
+         such as any with many categories"
     )]
     TooManyFeatures { rows: usize, features: usize },
+
+    #[error("there is not enough memory for more than its first {rows} rows")]
+    OutOfMemory { rows: usize },
 
     #[error("there is no column {}: the columns are {}", quoted(name), listed(columns))]
     NoSuchColumn { name: String, columns: Vec<String> },

@@ -126,13 +126,18 @@ impl<'a> Reader<'a> {
             }
         }
         let append = |(place, column): (usize, &mut Column)| {
-            pieces.iter().for_each(|piece| column.cells.append(&piece.columns[place]));
+            pieces.iter().try_for_each(|piece| column.cells.append(&piece.columns[place]))
         };
         let rows: usize = pieces.iter().map(|piece| piece.lines.len()).sum();
-        if rows * table.columns.len() > TASK_CELLS {
-            table.columns.par_iter_mut().enumerate().for_each(append);
+        let appended = if rows * table.columns.len() > TASK_CELLS {
+            table.columns.par_iter_mut().enumerate().try_for_each(append)
         } else {
-            table.columns.iter_mut().enumerate().for_each(append);
+            table.columns.iter_mut().enumerate().try_for_each(append)
+        };
+        if appended.and_then(|()| table.lines.try_reserve(rows)).is_err() {
+            // Even the error takes memory.
+            table.columns.clear();
+            return Err(table.error(Problem::OutOfMemory { rows: table.lines.len() }));
         }
         table.lines.extend(pieces.iter().flat_map(|piece| &piece.lines));
         Ok(true)
