@@ -16,7 +16,8 @@ from knn_rs.spark._tasks import ANSWERS, BLOCKS, merge_answers, pack_block, sear
 
 
 def sharded_join(queries: DataFrame, points: DataFrame, job: Job, shards: int) -> DataFrame:
-    size, cores = measure(queries), points.sparkSession.sparkContext.defaultParallelism
+    size = job.points if queries is points else measure(queries)
+    cores = points.sparkSession.sparkContext.defaultParallelism
     blocks = max(ceil(size.rows / job.block_rows(size.row_bytes)), min(cores, size.rows), 1)
     # Where there are fewer shards than cores, each copy of a shard serves some of the blocks.
     copies = min(max(cores // shards, 1), blocks)
