@@ -46,7 +46,7 @@ class Case:
         options: dict[str, Any] = {"metric": self.metric}
         if self.metric == "haversine":
             values = np.tanh(values / 2) * [1.5, 3]
-        elif self.metric in ("hamming", "jaccard", "dice"):
+        elif self.metric in ("hamming", "jaccard"):
             values = values > 0.5
         elif self.metric == "mahalanobis":
             options["metric_params"] = {"VI": np.linalg.inv(np.cov(values.T))}

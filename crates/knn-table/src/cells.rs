@@ -100,8 +100,7 @@ impl Cells {
     #[inline]
     pub(crate) fn push_number(&mut self, value: f64) {
         if value.is_finite() {
-            // Adding zero turns -0 into 0, so that they are one category.
-            self.slots.push((value + 0.0).to_bits());
+            self.slots.push(slot_of(value));
         } else if value.is_nan() {
             self.push_empty();
         } else {
@@ -140,7 +139,7 @@ impl Cells {
     pub(crate) fn read_words(&mut self, read: impl Fn(&str) -> Option<f64>) {
         for row in 0..self.slots.len() {
             if let Some(value) = self.get(row).word().and_then(&read) {
-                self.slots[row] = (value + 0.0).to_bits();
+                self.slots[row] = slot_of(value);
             }
         }
     }
@@ -163,6 +162,12 @@ impl Cells {
             }
         }
     }
+}
+
+/// The slot of a finite number. Adding zero turns -0 into 0, so that they are one category.
+#[inline]
+fn slot_of(value: f64) -> u64 {
+    (value + 0.0).to_bits()
 }
 
 fn is_word(slot: u64) -> bool {

@@ -51,14 +51,14 @@ def predict(
         The name of the new column.
     """
     model = getattr(model, "best_estimator_", model)
-    *steps, (_, last) = model.steps if isinstance(model, Pipeline) else [("", model)]
+    *steps, last = [step for _, step in model.steps] if isinstance(model, Pipeline) else [model]
     if not isinstance(last, Predictor):
         raise TypeError(f"model must end in a classifier or regressor of knn_rs, not in {last!r}")
     if output.lower() in map(str.lower, frame.columns):
         raise ValueError(f"the frame has a column {output!r} already: give output another name")
     shipped, kind = Shipped.of(frame.sparkSession, last), _result_type(last, method)
-    steps = [(name, step) for name, step in steps if step not in ("passthrough", None)]
-    first: Any = steps[0][1] if steps else last
+    steps = [step for step in steps if step not in ("passthrough", None)]
+    first: Any = steps[0] if steps else last
     width, names = first.n_features_in_, list(getattr(first, "feature_names_in_", ()))
 
     def answer(batches: Iterator[tuple[pa.Array, pa.Array]]) -> Iterator[pa.Array]:
@@ -67,7 +67,7 @@ def predict(
             rows = Rows.read("row", ids, values, width, nulls_are_nan=bool(steps))
             X = pd.DataFrame(rows.values, columns=names) if names else rows.values
             with rows.named_in_errors():
-                answers = ask(reduce(lambda X, step: step[1].transform(X), steps, X))
+                answers = ask(reduce(lambda X, step: step.transform(X), steps, X))
             yield _to_arrow(answers).cast(to_arrow_type(kind))
 
     ids = label_column(frame, "id" if id is None and frame.columns.count("id") == 1 else id)
