@@ -1,10 +1,11 @@
 //! Bounding each child of a node by a centre and a radius.
 
 use fearless_simd::Simd;
+use knn_memory::Aligned;
 use knn_metrics::internal::{Kernel, LANES, Lanes, Mask, Space};
 use knn_metrics::{Float, Result, vectorized};
 use knn_search::internal::tree::{Bounds, Cell, NEVER_PRUNED, Node, largest};
-use knn_search::internal::{Aligned, Array, Blocks, BlocksMut, Query, TASK_VALUES, mean_of_rows};
+use knn_search::internal::{Array, Blocks, BlocksMut, Query, TASK_VALUES, mean_of_rows};
 use rayon::prelude::*;
 
 /// The points whose mean stands for a ball's. More no longer make it smaller.

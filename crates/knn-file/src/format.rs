@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use bincode::config::Config;
 use bytemuck::{Pod, Zeroable};
 use knn_metrics::{Error, FileFault, Result};
-use rayon::prelude::*;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -49,7 +48,7 @@ impl Preamble {
             version: FORMAT_VERSION,
             header_end: header_end as u32,
             file_length: (header_end + array_bytes) as u64,
-            header_checksum: checksum(header, 0),
+            header_checksum: crc32fast::hash(header),
             own_checksum: 0,
         };
         Ok(Self { own_checksum: preamble.checksum(), ..preamble })
@@ -142,25 +141,4 @@ pub(crate) fn decode<T: DeserializeOwned>(bytes: &[u8], what: &str) -> Result<(T
 pub(crate) fn decode_record<T: DeserializeOwned>(bytes: &[u8], name: &str) -> Result<T> {
     let (value, rest) = decode(bytes, name)?;
     Error::check_sound(rest == 0, format_args!("its {name} is too long")).map(|()| value)
-}
-
-/// The CRC-32 of `bytes` and then `zeros` bytes of padding, on every core if they are many.
-pub(crate) fn checksum(bytes: &[u8], zeros: usize) -> u32 {
-    /// Some 50 µs of work, which repays waking a thread.
-    const TASK_BYTES: usize = 1 << 20;
-    let hash = |bytes: &[u8]| {
-        let mut hasher = crc32fast::Hasher::new();
-        hasher.update(bytes);
-        hasher
-    };
-    let mut whole = if bytes.len() <= TASK_BYTES {
-        hash(bytes)
-    } else {
-        bytes.par_chunks(TASK_BYTES).map(hash).reduce(Default::default, |mut first, second| {
-            first.combine(&second);
-            first
-        })
-    };
-    whole.update(&[0; ALIGNMENT][..zeros]);
-    whole.finalize()
 }

@@ -1,11 +1,12 @@
 #![doc = include_str!("../README.md")]
 
+mod bytes;
+mod checksum;
 mod contents;
 mod format;
 #[doc(hidden)]
 pub mod internal;
 mod load;
-mod memory;
 mod save;
 mod saved_file;
 

@@ -1,12 +1,11 @@
 //! Writing an index or a model.
 
-use std::io::{self, BufWriter, Write};
+use std::io::Write;
 use std::path::Path;
 
-use atomic_write_file::AtomicWriteFile;
-use knn_metrics::{Error, Result};
+use knn_metrics::Result;
 
-use crate::internal::Writer;
+use crate::internal::{Writer, replace};
 
 /// An index or a model that can be saved. [`Load`](crate::Load) brings it back.
 ///
@@ -19,21 +18,7 @@ pub trait Save {
     /// Writes the file at `path`, atomically: however this ends, the path holds the whole of the
     /// old file or the whole of the new. A process that has the old one mapped goes on with it.
     fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        let path = path.as_ref();
-        let replace = || {
-            // A link keeps pointing where it did.
-            let target = path.canonicalize().unwrap_or_else(|_| match path.read_link() {
-                Ok(absent) => path.with_file_name("").join(absent),
-                Err(_) => path.to_owned(),
-            });
-            if target.metadata().is_ok_and(|existing| !existing.is_file()) {
-                return Err(io::Error::other("it exists, and is not a regular file").into());
-            }
-            let mut file = AtomicWriteFile::open(target)?;
-            self.write_to(BufWriter::new(&mut file))?;
-            Ok(file.commit()?)
-        };
-        replace().map_err(|error: Error| error.in_file(path))
+        replace(path.as_ref(), |file| self.write_to(file))
     }
 
     /// Writes the file's bytes to `writer`, and flushes it.

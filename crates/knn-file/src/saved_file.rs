@@ -10,11 +10,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use knn_metrics::{Error, Float, Metric, Result};
-use memmap2::Mmap;
 use serde::de::DeserializeOwned;
 
-use crate::format::{ALIGNMENT, Header, Preamble, checksum, decode, decode_record};
-use crate::{Contents, Kind, memory};
+use crate::bytes::Bytes;
+use crate::checksum::Checksums;
+use crate::format::{ALIGNMENT, Header, Preamble, decode, decode_record};
+use crate::{Contents, Kind};
 
 /// An open file. It says what it holds, and [`Load::from_file`](crate::Load::from_file) loads that.
 ///
@@ -22,7 +23,7 @@ use crate::{Contents, Kind, memory};
 /// verifying, or to give a metric of your own.
 pub struct SavedFile {
     pub(crate) path: Option<PathBuf>,
-    pub(crate) bytes: Arc<Mmap>,
+    pub(crate) bytes: Arc<Bytes>,
     pub(crate) contents: Contents,
     pub(crate) layout: String,
     pub(crate) records: BTreeMap<String, Vec<u8>>,
@@ -38,7 +39,8 @@ impl SavedFile {
         Self::at(path.as_ref(), |file, preamble| {
             let len = preamble.file_length;
             let len = len.try_into().or(Err(Error::OutOfMemory { bytes: len.into() }))?;
-            Self::parse(memory::filled(len, |bytes| memory::read_start(&file, bytes))?, true)
+            let (bytes, checksums) = Bytes::read(&file, len)?;
+            Self::parse(bytes, Some(checksums))
         })
     }
 
@@ -48,14 +50,18 @@ impl SavedFile {
     /// While it is in use the file may be saved again, renamed over or deleted. It must not be
     /// overwritten in place, as `cp` does: the operating system would then end the process.
     pub fn map(path: impl AsRef<Path>) -> Result<Self> {
-        Self::at(path.as_ref(), |file, _| Self::parse(memory::map(&file)?, true))
+        Self::at(path.as_ref(), |file, _| {
+            let bytes = Bytes::map(&file)?;
+            let checksums = Checksums::of(&bytes);
+            Self::parse(bytes, Some(checksums))
+        })
     }
 
     /// Like [`map`](Self::map), but reads next to nothing, because it leaves the points unverified.
     ///
     /// A damaged file may then give wrong neighbours. It still never causes a crash.
     pub fn map_unverified(path: impl AsRef<Path>) -> Result<Self> {
-        Self::at(path.as_ref(), |file, _| Self::parse(memory::map(&file)?, false))
+        Self::at(path.as_ref(), |file, _| Self::parse(Bytes::map(&file)?, None))
     }
 
     /// Reads one file's bytes from `reader` and no more, and verifies them.
@@ -70,7 +76,8 @@ impl SavedFile {
     /// Copies `bytes`, which need no alignment, and verifies them.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         Preamble::parse(bytes)?.check_length(bytes.len() as u64)?;
-        Self::parse(memory::filled(bytes.len(), |copy| (&*bytes).read_exact(copy))?, true)
+        let (bytes, checksums) = Bytes::copy(bytes)?;
+        Self::parse(bytes, Some(checksums))
     }
 
     /// What the file holds.
@@ -109,12 +116,13 @@ impl SavedFile {
         Ok(Self { path: Some(path.to_owned()), ..saved })
     }
 
-    fn parse(bytes: Mmap, verify: bool) -> Result<Self> {
+    /// The arrays are verified if there are `checksums` of the bytes.
+    fn parse(bytes: Bytes, checksums: Option<Checksums>) -> Result<Self> {
         let preamble = Preamble::parse(&bytes)?;
         let file = bytes.get(..preamble.file_length as usize).unwrap_or_default();
         let mut end = preamble.header_end as usize;
         let header = file.get(Preamble::SIZE..end).filter(|_| end.is_multiple_of(ALIGNMENT));
-        let header = header.filter(|header| checksum(header, 0) == preamble.header_checksum);
+        let header = header.filter(|header| crc32fast::hash(header) == preamble.header_checksum);
         let header = header.ok_or_else(|| Error::damaged("its header fails its checksum"))?;
         let Header { kind, index, layout, records, arrays: entries } = decode(header, "header")?.0;
 
@@ -124,7 +132,8 @@ impl SavedFile {
             let padded = entry.bytes.checked_next_multiple_of(ALIGNMENT);
             let padded = padded.and_then(|len| file[end..].get(..len));
             let padded = padded.ok_or_else(|| fault("runs past the end of the file"))?;
-            if verify && checksum(padded, 0) != entry.checksum {
+            let found = checksums.as_ref().map(|sums| sums.within(file, end..end + padded.len()));
+            if found.is_some_and(|sum| sum.finalize() != entry.checksum) {
                 return Err(fault("fails its checksum"));
             }
             if arrays.insert(entry.name.clone(), end..end + entry.bytes).is_some() {
@@ -142,7 +151,7 @@ impl SavedFile {
             layout,
             records,
             arrays,
-            verified: verify,
+            verified: checksums.is_some(),
             own_metric: None,
         })
     }

@@ -1,10 +1,11 @@
 //! Bounding each child of a node by the tightest box around its points.
 
 use fearless_simd::Simd;
+use knn_memory::Aligned;
 use knn_metrics::internal::{Fold, Kernel, LANES, Lanes, Mask, Space};
 use knn_metrics::{Float, Result, vectorized, with_fold};
 use knn_search::internal::tree::{Bounds, Cell, Node};
-use knn_search::internal::{Aligned, Array, Query, TASK_VALUES};
+use knn_search::internal::{Array, Query, TASK_VALUES};
 use rayon::prelude::*;
 
 /// The 16 low ends on one axis, then the 16 high ends.

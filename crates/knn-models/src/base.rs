@@ -4,8 +4,9 @@ use std::sync::OnceLock;
 
 use bytemuck::Zeroable;
 use knn_index::{Algorithm, Hints, Index, Neighbor, Request, RowSink, Search};
+use knn_memory::zeroed_vec;
 use knn_metrics::{Error, Float, Points, Result};
-use knn_search::internal::{Array, zeroed_vec};
+use knn_search::internal::Array;
 
 use crate::extent::Size;
 use crate::outputs::{Outputs, Rows};

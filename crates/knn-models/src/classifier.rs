@@ -1,8 +1,9 @@
 //! Classification by the vote of the neighbours.
 
 use knn_index::Neighbor;
+use knn_memory::zeroed_vec;
 use knn_metrics::{Float, IntoPoints, Result};
-use knn_search::internal::{Array, zeroed_vec};
+use knn_search::internal::Array;
 
 use crate::base::{Base, base_accessors, check_one_output};
 use crate::extent::Size;

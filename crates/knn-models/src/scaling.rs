@@ -3,9 +3,10 @@
 use std::fmt;
 use std::ops::Add;
 
+use knn_memory::zeroed_vec;
 use knn_metrics::internal::{Geometry, check_finite, largest_magnitude};
 use knn_metrics::{Error, Float, IntoPoints, Metric, Points, Result};
-use knn_search::internal::{TASK_VALUES, zeroed_vec};
+use knn_search::internal::TASK_VALUES;
 use rayon::prelude::*;
 
 /// A way to put columns on comparable scales. A column with no spread is only moved.

@@ -1,9 +1,8 @@
 //! A finished picture, as SVG, as PNG or in a file.
 
-use std::io::{self, Write};
 use std::path::Path;
 
-use atomic_write_file::AtomicWriteFile;
+use knn_file::internal::replace;
 use knn_metrics::{Error, Result};
 use resvg::tiny_skia::{Pixmap, Transform};
 use resvg::usvg::{FontdbResolver, Options, Resolvers, Tree};
@@ -53,11 +52,10 @@ impl Picture {
     /// holds the whole of the old file or the whole of the new.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
-        let written = match Format::of(path)? {
-            Format::Svg => replace(path, self.svg.as_bytes()),
-            Format::Png => replace(path, &self.png()),
-        };
-        written.map_err(|error| Error::from(error).in_file(path))
+        match Format::of(path)? {
+            Format::Svg => replace(path, |file| Ok(file.write_all(self.svg.as_bytes())?)),
+            Format::Png => replace(path, |file| Ok(file.write_all(&self.png())?)),
+        }
     }
 
     /// Refuses the extensions that [`Self::save`] would, before any work is spent on a picture.
@@ -74,15 +72,4 @@ impl Format {
             _ => Err(Error::parameter("the picture", format!("{path:?}"), "a .svg or .png file")),
         }
     }
-}
-
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    // Renaming would replace a link, a device or a pipe, rather than write through it.
-    let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    if target.exists() && !target.is_file() {
-        return Err(io::Error::other("it exists, and is not a regular file"));
-    }
-    let mut file = AtomicWriteFile::open(target)?;
-    file.write_all(bytes)?;
-    file.commit()
 }

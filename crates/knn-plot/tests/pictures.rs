@@ -244,3 +244,13 @@ fn saving_follows_the_extension_and_leaves_nothing_else() -> Result<()> {
     );
     Ok(())
 }
+
+#[test]
+#[cfg(unix)]
+fn saving_follows_a_link_to_a_file_that_is_not_there_yet() {
+    let folder = tempfile::tempdir().unwrap();
+    let [real, link] = ["real.svg", "link.svg"].map(|name| folder.path().join(name));
+    std::os::unix::fs::symlink("real.svg", &link).unwrap();
+    lone_point().draw(LABELS).save(&link).unwrap();
+    assert!(link.is_symlink() && real.is_file());
+}

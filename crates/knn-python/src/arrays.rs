@@ -2,10 +2,15 @@
 
 use knn_index::metrics::Float;
 use knn_index::{Graph, Points};
+use knn_memory::check_fits;
 use numpy::prelude::*;
-use numpy::{Element, PyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray2, ndarray::Dimension};
+use numpy::{
+    Element, Ix1, PyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray2, ndarray::Dimension,
+};
 use pyo3::exceptions::PyValueError;
+use pyo3::intern;
 use pyo3::prelude::*;
+use pyo3::types::PyTuple;
 
 use crate::errors::to_python;
 
@@ -54,13 +59,18 @@ pub(crate) fn optional<'a, T: Element>(
     Ok(array.as_ref().map(|array| array.as_slice()).transpose()?)
 }
 
-/// Through Python, so that an array that does not fit is a `MemoryError`.
-pub(crate) fn empty<'py, T: Element, D: Dimension>(
-    py: Python<'py>,
-    shape: impl IntoPyObject<'py>,
-) -> PyResult<Bound<'py, PyArray<T, D>>> {
-    let array = numpy::get_array_module(py)?.call_method1("empty", (shape, T::get_dtype(py)))?;
-    Ok(array.cast_into()?)
+/// The distances and the rows of some neighbours.
+pub(crate) type Found<'py, D> = (Bound<'py, PyArray<f64, D>>, Bound<'py, PyArray<i64, D>>);
+
+/// Through Python, so that arrays that do not fit are a `MemoryError`.
+pub(crate) fn empty_found<'py, D: Dimension>(py: Python<'py>, shape: D) -> PyResult<Found<'py, D>> {
+    // Both at once, as neither takes any memory until it is filled.
+    let each = size_of::<(f64, i64)>() as u128;
+    check_fits(shape.slice().iter().fold(each, |bytes, &len| bytes * len as u128))
+        .map_err(to_python)?;
+    let (numpy, shape) = (numpy::get_array_module(py)?, PyTuple::new(py, shape.slice())?);
+    let empty = |dtype| numpy.call_method1(intern!(py, "empty"), (&shape, dtype));
+    Ok((empty(f64::get_dtype(py))?.cast_into()?, empty(i64::get_dtype(py))?.cast_into()?))
 }
 
 /// Each query's offset, then the rows and the distances of all their neighbours.
@@ -75,9 +85,9 @@ pub(crate) fn graph_out<'py>(
 ) -> PyResult<GraphOut<'py>> {
     let entries = offsets[offsets.len() - 1];
     let offsets = PyArray1::from_iter(py, offsets.iter().map(|&offset| offset as i64));
-    let graph: GraphOut = (offsets, empty(py, entries)?, empty(py, entries)?);
-    fill(graph.1.readwrite().as_slice_mut()?, graph.2.readwrite().as_slice_mut()?)?;
-    Ok(graph)
+    let (distances, rows) = empty_found(py, Ix1(entries))?;
+    fill(rows.readwrite().as_slice_mut()?, distances.readwrite().as_slice_mut()?)?;
+    Ok((offsets, rows, distances))
 }
 
 /// What [`GraphOut`] is, on the way in.

@@ -1,11 +1,11 @@
 //! Merges the neighbours that two shards found for the same queries.
 
 use numpy::prelude::*;
-use numpy::{PyReadonlyArray1, PyReadonlyArray2};
+use numpy::{Ix2, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use crate::arrays::{empty, in_row_order};
+use crate::arrays::{empty_found, in_row_order};
 use crate::search::Table;
 
 /// The nearest `k` of each row of `left` and `right`, whose rows are in order of distance, then key.
@@ -27,7 +27,7 @@ pub(crate) fn merge<'py>(
     let (left, right, keys) = (in_row_order(&left)?, in_row_order(&right)?, keys.as_slice()?);
     let distance = |place: usize| *left.get(place).unwrap_or_else(|| &right[place - left.len()]);
     let k = k.min(widths[0] + widths[1]);
-    let merged: Table = (empty(py, (queries, k))?, empty(py, (queries, k))?);
+    let merged = empty_found(py, Ix2(queries, k))?;
     let (mut distances, mut places) = (merged.0.readwrite(), merged.1.readwrite());
     let mut output = distances.as_slice_mut()?.iter_mut().zip(places.as_slice_mut()?);
     for query in 0..queries {

@@ -2,10 +2,8 @@
 
 use std::sync::Arc;
 
-use knn_index::metrics::{
-    Chebyshev, Correlation, Cosine, Euclidean, Hamming, Haversine, Mahalanobis, Manhattan, Metric,
-    Minkowski, SquaredEuclidean,
-};
+use knn_index::metrics::internal::Geometry;
+use knn_index::metrics::{Haversine, Mahalanobis, Metric, Minkowski};
 use knn_index::{Error, Points, Result};
 use knn_search::internal::interrupt;
 use numpy::PyArray1;
@@ -33,11 +31,6 @@ impl MetricRecord {
             return Ok(Arc::new(Function { function: function.clone_ref(py), is_true_metric }));
         }
         Ok(match (self.name.as_str(), &numbers[..]) {
-            ("euclidean", _) => Arc::new(Euclidean),
-            ("manhattan", _) => Arc::new(Manhattan),
-            ("chebyshev", _) => Arc::new(Chebyshev),
-            ("cosine", _) => Arc::new(Cosine),
-            ("hamming", _) => Arc::new(Hamming),
             ("minkowski", []) => Arc::new(Minkowski::new(p)?),
             ("minkowski", _) => Arc::new(WeightedMinkowski::new(p, numbers)?),
             ("haversine", &[radius]) => Arc::new(Haversine::UNIT_SPHERE.with_radius(radius)?),
@@ -50,15 +43,16 @@ impl MetricRecord {
             ("whitening", _) => Arc::new(Mahalanobis::from_whitening(centre, numbers)?),
             ("braycurtis", _) => Arc::new(Formula::BrayCurtis),
             ("canberra", _) => Arc::new(Formula::Canberra),
-            ("correlation", _) => Arc::new(Correlation),
             ("dice", _) => Arc::new(Formula::Boolean(Boolean::Dice)),
             ("jaccard", _) => Arc::new(Formula::Boolean(Boolean::Jaccard)),
             ("rogerstanimoto", _) => Arc::new(Formula::Boolean(Boolean::RogersTanimoto)),
             ("russellrao", _) => Arc::new(Formula::Boolean(Boolean::RussellRao)),
             ("sokalsneath", _) => Arc::new(Formula::Boolean(Boolean::SokalSneath)),
             ("yule", _) => Arc::new(Formula::Boolean(Boolean::Yule)),
-            ("sqeuclidean", _) => Arc::new(SquaredEuclidean),
-            (other, _) => return Err(Error::parameter("the metric", other, "a known one")),
+            (name, _) => Arc::new(
+                Geometry::plain(name)
+                    .ok_or_else(|| Error::parameter("the metric", name, "a known one"))?,
+            ),
         })
     }
 

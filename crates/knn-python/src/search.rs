@@ -3,10 +3,10 @@
 use knn_index::{Error, Neighbor, Points, Request, Result, RowSink, Search};
 use knn_models::Loaded;
 use numpy::prelude::*;
-use numpy::{PyArray1, PyArray2, PyReadonlyArray2};
+use numpy::{Ix2, PyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 
-use crate::arrays::{GraphOut, Real, empty, graph_out, view};
+use crate::arrays::{Found, GraphOut, Real, empty_found, graph_out, view};
 use crate::errors::to_python;
 use crate::model::{Model, scaler, training_rows};
 use crate::query::Wanted;
@@ -15,7 +15,7 @@ use crate::threads::Jobs;
 type Queries<'a, 'py> = Option<&'a Bound<'py, PyAny>>;
 
 /// The distances and the rows, with a row for each query.
-pub(crate) type Table<'py> = (Bound<'py, PyArray2<f64>>, Bound<'py, PyArray2<i64>>);
+pub(crate) type Table<'py> = Found<'py, Ix2>;
 
 /// The caller sees to it that the mask leaves k rows.
 #[pyfunction]
@@ -106,7 +106,7 @@ impl<'a, 'py, F: Real> Batch<'a, 'py, F> {
     fn nearest(&self, py: Python<'py>, wanted: &Wanted) -> PyResult<Table<'py>> {
         let (index, k) = (self.loaded.index(), wanted.0.unwrap_or_default());
         Error::check_k(k, index.len()).map_err(to_python)?;
-        let found: Table = (empty(py, (self.len, k))?, empty(py, (self.len, k))?);
+        let found = empty_found(py, Ix2(self.len, k))?;
         let (mut distances, mut rows) = (found.0.readwrite(), found.1.readwrite());
         let (distances, rows) = (distances.as_slice_mut()?, rows.as_slice_mut()?);
         let sink = (

@@ -2,10 +2,11 @@
 
 use std::sync::Mutex;
 
+use knn_memory::{reserved_vec, zeroed_vec};
 use knn_metrics::{Error, Float, Points, Result};
 
 use crate::batch::{Batch, lock};
-use crate::internal::{Engine, Receiver, reserved_vec, zeroed_vec};
+use crate::internal::{Engine, Receiver};
 use crate::neighbors::{Lengths, Span};
 use crate::plan::Plan;
 use crate::room::check_room;

@@ -1,9 +1,10 @@
 //! Neighbours as a sparse matrix.
 
+use knn_memory::{check_fits, zeroed_vec};
 use knn_metrics::{Float, Result};
 
 use crate::Neighbors;
-use crate::internal::{TASK_VALUES, zeroed_vec};
+use crate::internal::TASK_VALUES;
 
 /// Each query's neighbours in compressed sparse row (CSR) form, as SciPy, `sprs` and
 /// `nalgebra-sparse` lay it out. Within a query they stay nearest first, and a distance of 0 is
@@ -23,6 +24,8 @@ impl<F: Float> Neighbors<F> {
     pub fn to_graph(&self) -> Result<Graph<F>> {
         let offsets = self.offsets();
         let entries = offsets[self.len()];
+        // Both at once, as neither takes any memory until it is filled.
+        check_fits(entries as u128 * (size_of::<u32>() + size_of::<F>()) as u128)?;
         let (mut rows, mut distances) = (zeroed_vec(entries, 1)?, zeroed_vec(entries, 1)?);
         self.unzip_into(&mut rows, &mut distances, |row, distance| (row, distance));
         Ok(Graph { offsets, rows, distances })

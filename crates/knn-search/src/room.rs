@@ -2,8 +2,8 @@
 //!
 //! They are kept in pieces, and a system grants one piece after another until it kills the process.
 
+use knn_memory::check_fits;
 use knn_metrics::{Error, Float, Points, Result};
-use memmap2::MmapMut;
 
 use crate::count::count;
 use crate::internal::Engine;
@@ -24,7 +24,7 @@ pub(crate) fn check_room<F: Float>(
 ) -> Result<()> {
     let (len, each) = (queries.len(), size_of::<Neighbor<F>>() as u128);
     let longest = request.k.unwrap_or(usize::MAX).min(engine.store().total_rows());
-    if is_granted(len as u128 * longest as u128 * each) {
+    if check_fits(len as u128 * longest as u128 * each).is_ok() {
         return Ok(());
     }
     let stride = len.div_ceil(ROUND).max(LEAST_STRIDE).min(len);
@@ -34,9 +34,9 @@ pub(crate) fn check_room<F: Float>(
         counted += counts.len() as u128;
         bytes += counts.iter().map(|&count| count as u128 * each).sum::<u128>();
         let estimate = bytes * len as u128 / counted;
-        if is_granted(estimate) {
+        if check_fits(estimate).is_ok() {
             break;
-        } else if !is_granted(bytes) {
+        } else if check_fits(bytes).is_err() {
             return Err(Error::OutOfMemory { bytes: estimate });
         }
     }
@@ -57,11 +57,4 @@ fn count_some<F: Float>(
     count(engine, queries.select(&chosen)?.values(), request, &mut counts)
         .map_err(|error| error.renumbered(|i| chosen[i]))?;
     Ok(counts)
-}
-
-/// Whether the system would give so much at once. Pages that are never touched cost nothing.
-fn is_granted(bytes: u128) -> bool {
-    /// Up to here it is not worth two system calls to ask.
-    const SURELY: u128 = 64 << 20;
-    bytes <= SURELY || usize::try_from(bytes).is_ok_and(|bytes| MmapMut::map_anon(bytes).is_ok())
 }

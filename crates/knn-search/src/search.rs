@@ -3,12 +3,13 @@
 use std::fmt;
 use std::sync::Arc;
 
+use knn_memory::zeroed_vec;
 use knn_metrics::{Error, Float, IntoPoints, Points, Result};
 
 use crate::answer::impossible_answer;
 use crate::count::count;
 use crate::gather::{gather, into_sink};
-use crate::internal::{Embedded, Engine, LeaveInPlace, zeroed_vec};
+use crate::internal::{Embedded, Engine, LeaveInPlace};
 use crate::plan::Plan;
 use crate::request::LeftOut;
 use crate::workspace::Workspace;

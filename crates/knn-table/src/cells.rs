@@ -82,6 +82,10 @@ impl Cells {
         self.slots.len()
     }
 
+    pub(crate) fn bytes(&self) -> usize {
+        size_of_val(&self.slots[..]) + self.words.len()
+    }
+
     pub(crate) fn has_words(&self) -> bool {
         !self.words.is_empty()
     }

@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use bytemuck::Pod;
 use knn_metrics::{Error, FileFault, Float, Metric, Result};
-use memmap2::Mmap;
 use serde::de::DeserializeOwned;
 
+use crate::bytes::Bytes;
 use crate::format::decode_record;
 use crate::{Contents, Kind, SavedFile};
 
@@ -123,7 +123,7 @@ fn missing(name: &str) -> Error {
 
 /// One array, where it lies in the file's bytes. It keeps them in memory.
 pub struct Section<T> {
-    bytes: Arc<Mmap>,
+    bytes: Arc<Bytes>,
     range: Range<usize>,
     element: PhantomData<T>,
 }

@@ -4,7 +4,8 @@ use bytemuck::Pod;
 use knn_metrics::{Error, Result};
 use serde::Serialize;
 
-use crate::format::{ALIGNMENT, ArrayEntry, HEADER_LIMIT, Header, Preamble, checksum, encode};
+use crate::checksum::Checksums;
+use crate::format::{ALIGNMENT, ArrayEntry, HEADER_LIMIT, Header, Preamble, encode};
 use crate::{IndexSummary, Kind};
 
 #[derive(Default)]
@@ -37,7 +38,9 @@ impl<'a> Writer<'a> {
 
     pub fn array<T: Pod>(&mut self, name: &str, values: &'a [T]) {
         let bytes: &[u8] = bytemuck::cast_slice(values);
-        let checksum = checksum(bytes, padding(bytes.len()).len());
+        let mut sum = Checksums::of(bytes).within(bytes, 0..bytes.len());
+        sum.update(padding(bytes.len()));
+        let checksum = sum.finalize();
         self.header.arrays.push(ArrayEntry { name: name.to_owned(), bytes: bytes.len(), checksum });
         self.arrays.push(bytes);
     }

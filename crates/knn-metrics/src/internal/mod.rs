@@ -1,5 +1,6 @@
 //! What the other knn crates build on. It is not part of the stable interface.
 
+mod geometry;
 mod kernel;
 mod lanes;
 pub(crate) mod level;
@@ -8,10 +9,11 @@ mod reach;
 mod space;
 
 pub use fearless_simd;
+pub use geometry::Geometry;
 pub use kernel::{Absolutes, Largest, Mismatches, Squares};
 pub use kernel::{Fold, Kernel, NARROW, fold_columns, fold_rows};
 pub use lanes::{Element, LANES, Lanes, Mask, first_lanes, for_each_group, set_bits};
 pub use level::{baseline, level, prefetch};
 pub use range::{check_finite, largest_magnitude};
 pub use reach::Reach;
-pub use space::{Geometry, Space};
+pub use space::Space;

@@ -9,42 +9,9 @@ use std::sync::Arc;
 use fearless_simd::Simd;
 
 use super::kernel::fold_pair;
-use super::{Kernel, LANES, Lanes, largest_magnitude};
-use crate::{Correlation, Cosine, Error, Float, Haversine, Mahalanobis, Metric, Minkowski, Result};
+use super::{Geometry, Kernel, LANES, Lanes, largest_magnitude};
+use crate::{Correlation, Cosine, Error, Float, Metric, Result};
 use crate::{vectorized, with_fold};
-
-/// A built-in metric and its parameters.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Geometry {
-    Euclidean,
-    SquaredEuclidean,
-    Manhattan,
-    Chebyshev,
-    Hamming,
-    Cosine,
-    Correlation,
-    Haversine(Haversine),
-    Mahalanobis(Mahalanobis),
-    Minkowski(Minkowski),
-}
-
-impl Geometry {
-    /// The name that a file gives it.
-    pub fn name(&self) -> &'static str {
-        match self {
-            Self::Euclidean => "euclidean",
-            Self::SquaredEuclidean => "sqeuclidean",
-            Self::Manhattan => "manhattan",
-            Self::Chebyshev => "chebyshev",
-            Self::Hamming => "hamming",
-            Self::Cosine => "cosine",
-            Self::Correlation => "correlation",
-            Self::Haversine(_) => "haversine",
-            Self::Mahalanobis(_) => "mahalanobis",
-            Self::Minkowski(_) => "minkowski",
-        }
-    }
-}
 
 #[derive(Clone)]
 enum Source<F: Float> {

@@ -44,16 +44,15 @@ pub struct Chebyshev;
 pub struct Hamming;
 
 macro_rules! builtin {
-    ($metric:ty, |$this:pat_param| $geometry:expr, $triangle:expr) => {
+    ($metric:ty, |$this:pat_param| $geometry:expr) => {
         impl<F: Float> Metric<F> for $metric {
             fn distance(&self, a: &[F], b: &[F]) -> Result<F> {
                 let $this = self;
                 Space::builtin($geometry, a.len())?.distance(a, b)
             }
             fn obeys_triangle_inequality(&self) -> bool {
-                #[allow(unused_variables, reason = "only Minkowski's answer varies")]
                 let $this = self;
-                $triangle
+                Geometry::obeys_triangle_inequality(&$geometry)
             }
             fn geometry(&self) -> Option<Geometry> {
                 let $this = self;
@@ -63,13 +62,14 @@ macro_rules! builtin {
     };
 }
 
-builtin!(Euclidean, |_| Geometry::Euclidean, true);
-builtin!(SquaredEuclidean, |_| Geometry::SquaredEuclidean, false);
-builtin!(Manhattan, |_| Geometry::Manhattan, true);
-builtin!(Chebyshev, |_| Geometry::Chebyshev, true);
-builtin!(Hamming, |_| Geometry::Hamming, true);
-builtin!(Cosine, |_| Geometry::Cosine, false);
-builtin!(Correlation, |_| Geometry::Correlation, false);
-builtin!(Haversine, |this| Geometry::Haversine(*this), true);
-builtin!(Mahalanobis, |this| Geometry::Mahalanobis(this.clone()), true);
-builtin!(Minkowski, |this| this.simplest_geometry(), this.p() >= 1.0);
+builtin!(Euclidean, |_| Geometry::Euclidean);
+builtin!(SquaredEuclidean, |_| Geometry::SquaredEuclidean);
+builtin!(Manhattan, |_| Geometry::Manhattan);
+builtin!(Chebyshev, |_| Geometry::Chebyshev);
+builtin!(Hamming, |_| Geometry::Hamming);
+builtin!(Cosine, |_| Geometry::Cosine);
+builtin!(Correlation, |_| Geometry::Correlation);
+builtin!(Haversine, |this| Geometry::Haversine(*this));
+builtin!(Mahalanobis, |this| Geometry::Mahalanobis(this.clone()));
+builtin!(Minkowski, |this| this.simplest_geometry());
+builtin!(Geometry, |this| this.clone());

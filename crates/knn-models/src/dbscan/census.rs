@@ -1,7 +1,8 @@
 //! The first pass: which points are cores, and a few of each one's neighbours.
 
+use knn_memory::zeroed_vec;
 use knn_metrics::{Error, Float, Result};
-use knn_search::internal::{Engine, Hits, cover_stored, zeroed_vec};
+use knn_search::internal::{Engine, Hits, cover_stored};
 
 use super::Dbscan;
 

@@ -44,8 +44,7 @@ impl<F: Float> Curve<'_, F> {
         let base = &fitted;
 
         let at_once = (TERMS_AT_ONCE / width).max(FEWEST_ROWS_AT_ONCE).min(test.len());
-        let (mut sums, mut terms) =
-            (vec![0.0; width], knn_search::internal::zeroed_vec(at_once, width)?);
+        let (mut sums, mut terms) = (vec![0.0; width], knn_memory::zeroed_vec(at_once, width)?);
         for (batch, rows) in test.chunks(at_once).enumerate() {
             let own_row = |row| train.partition_point(|trained| trained < row) as u32;
             let own_rows: Option<Vec<_>> =

@@ -1,10 +1,11 @@
 //! Points in blocks of 16, laid out for their kernel.
 
+use knn_memory::{Aligned, zeroed_vec};
 use knn_metrics::internal::{Kernel, LANES, NARROW, Space, prefetch};
 use knn_metrics::{Error, Float, Result};
 use rayon::prelude::*;
 
-use super::{Aligned, Array, TASK_VALUES, zeroed_vec};
+use super::{Array, TASK_VALUES};
 
 /// Embedded points. A point's number here is its *slot*; block `b` holds slots `16 b..16 (b + 1)`.
 ///

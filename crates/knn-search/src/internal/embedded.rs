@@ -2,11 +2,12 @@
 
 use std::borrow::Cow;
 
+use knn_memory::zeroed_vec;
 use knn_metrics::internal::{Geometry, Space, largest_magnitude};
 use knn_metrics::{Error, Float, Metric, Points, Result, instruction_set, vectorized};
 use rayon::prelude::*;
 
-use super::{Store, TASK_VALUES, zeroed_vec};
+use super::{Store, TASK_VALUES};
 
 /// Embedded points, row after row. A point's number here is its *position*.
 pub struct Embedded<'a, F: Float> {

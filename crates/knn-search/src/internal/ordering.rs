@@ -5,8 +5,8 @@ use knn_metrics::Float;
 use knn_metrics::internal::{LANES, Lanes, first_lanes};
 
 use super::Store;
-use super::memory::grown_to;
 use super::radix::RadixScratch;
+use super::reuse::grown_to;
 use super::select::{STEP, coarse_keys, ranks};
 use super::shortlist::Shortlist;
 use crate::Neighbor;

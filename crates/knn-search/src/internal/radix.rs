@@ -2,7 +2,7 @@
 
 use knn_metrics::Float;
 
-use super::memory::grown_to;
+use super::reuse::grown_to;
 use crate::Neighbor;
 
 #[derive(Default)]

@@ -4,7 +4,7 @@ use fearless_simd::Simd;
 use knn_metrics::Float;
 use knn_metrics::internal::{LANES, Lanes, first_lanes};
 
-use super::memory::grown_to;
+use super::reuse::grown_to;
 use super::select::{FEW, select, select_few};
 
 /// Slots, each with a score. Both vectors stay at least a block longer than `len`.

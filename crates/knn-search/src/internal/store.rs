@@ -2,12 +2,13 @@
 
 use std::sync::OnceLock;
 
+use knn_memory::zeroed_vec;
 use knn_metrics::internal::Space;
 use knn_metrics::{Error, Float, Points, Result};
 use rayon::prelude::*;
 
 use super::blocks::{in_row_order, slots_of};
-use super::{Array, Blocks, Embedded, TASK_VALUES, zeroed_vec};
+use super::{Array, Blocks, Embedded, TASK_VALUES};
 use crate::Neighbor;
 
 pub struct Store<F: Float> {

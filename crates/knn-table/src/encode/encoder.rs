@@ -1,5 +1,6 @@
 //! The fitted encoder.
 
+use knn_memory::zeroed_vec;
 use knn_metrics::Points;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -212,8 +213,7 @@ impl Encoder {
         let dimension = self.dimension();
         let too_many =
             || table.error(Problem::TooManyFeatures { rows: count, features: dimension });
-        let mut values =
-            bytemuck::try_zeroed_vec(count.saturating_mul(dimension)).map_err(|()| too_many())?;
+        let mut values = zeroed_vec(count, dimension).map_err(|_| too_many())?;
 
         let task_rows = TASK_COORDINATES.div_ceil(dimension).max(FEWEST_TASK_ROWS);
         let task = |(number, points): (usize, &mut [f64])| {

@@ -5,6 +5,7 @@ use std::fs::File;
 use std::io::{Cursor, Read};
 use std::path::Path;
 
+use knn_memory::check_fits;
 use rayon::prelude::*;
 
 use super::source::{Heading, Source, TASK_CELLS};
@@ -134,7 +135,11 @@ impl<'a> Reader<'a> {
         } else {
             table.columns.iter_mut().enumerate().try_for_each(append)
         };
-        if appended.and_then(|()| table.lines.try_reserve(rows)).is_err() {
+        // A system may grant each batch until it kills the process. So a table has to leave room
+        // for a quarter as much again, where encoding its numbers alone takes as much as they do.
+        let held: usize = table.columns.iter().map(|column| column.cells.bytes()).sum();
+        let is_stored = appended.and_then(|()| table.lines.try_reserve(rows)).is_ok();
+        if !is_stored || check_fits(held as u128 / 4).is_err() {
             // Even the error takes memory.
             table.columns.clear();
             return Err(table.error(Problem::OutOfMemory { rows: table.lines.len() }));

@@ -40,18 +40,28 @@ fn any_one_flipped_bit_is_refused() {
 }
 
 #[test]
-fn a_flipped_bit_in_a_large_file_is_refused_however_it_is_opened() {
+fn a_large_file_has_the_plain_checksums_and_each_part_is_verified_however_it_is_opened() {
     let index =
         Index::new(Shape::Uniform.generate::<f32>(300_000, 3, 0).unwrap(), Euclidean).unwrap();
-    let (mut bytes, file) = (index.to_bytes().unwrap(), tempfile::NamedTempFile::new().unwrap());
-    bytes[3_000_000] ^= 1;
-    std::fs::write(&file, bytes).unwrap();
-    let message = format!(
-        "{}: the file is damaged: the array \"points\" fails its checksum",
-        file.path().display()
-    );
-    assert_eq!(refusal(Index::<f32>::load(&file)), message);
-    assert_eq!(refusal(Index::<f32>::load_mapped(&file)), message);
+    let (saved, file) = (index.to_bytes().unwrap(), tempfile::NamedTempFile::new().unwrap());
+    let open = |bytes: &[u8]| {
+        std::fs::write(&file, bytes).unwrap();
+        [Index::<f32>::load(&file), Index::load_mapped(&file), Index::from_bytes(bytes)]
+    };
+    for loaded in [&saved, &Forged::from(&saved).to_bytes()].into_iter().flat_map(|b| open(b)) {
+        assert_eq!(loaded.unwrap().points().unwrap(), index.points().unwrap());
+    }
+    let damaged = |at: usize| {
+        let mut bytes = saved.clone();
+        bytes[at] ^= 1;
+        open(&bytes).map(refusal)
+    };
+    for at in (1000..saved.len()).step_by(100_003).chain([saved.len() - 1]) {
+        assert!(damaged(at).iter().all(|cause| cause.ends_with("fails its checksum")), "{at}");
+    }
+    let cause = "the file is damaged: the array \"points\" fails its checksum";
+    let named = format!("{}: {cause}", file.path().display());
+    assert_eq!(damaged(3_000_000), [&named, &named, cause]);
 }
 
 #[test]

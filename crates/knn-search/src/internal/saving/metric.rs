@@ -33,13 +33,6 @@ pub(super) fn read<F: Float>(file: &mut Reader) -> Result<Space<F>> {
             return Err(FileFault::NeedsFunction { what, remedy }.into());
         }
         (_, Some(_)) => return Err(FileFault::WrongFunction { what: "metric" }.into()),
-        ("euclidean", _) => Geometry::Euclidean,
-        ("manhattan", _) => Geometry::Manhattan,
-        ("chebyshev", _) => Geometry::Chebyshev,
-        ("hamming", _) => Geometry::Hamming,
-        ("sqeuclidean", _) => Geometry::SquaredEuclidean,
-        ("correlation", _) => Geometry::Correlation,
-        ("cosine", _) => Geometry::Cosine,
         ("minkowski", _) => Geometry::Minkowski(Minkowski::new(file.record("minkowski p")?)?),
         ("haversine", _) => {
             let (degrees, radius) = file.record("haversine units")?;
@@ -51,9 +44,8 @@ pub(super) fn read<F: Float>(file: &mut Reader) -> Result<Space<F>> {
                 (file.array("mahalanobis mean")?, file.array("mahalanobis factor")?);
             Geometry::Mahalanobis(Mahalanobis::from_whitening(&mean, &factor)?)
         }
-        (other, _) => {
-            return Err(FileFault::Unknown { what: format!("the metric {other:?}") }.into());
-        }
+        (name, _) => Geometry::plain(name)
+            .ok_or_else(|| FileFault::Unknown { what: format!("the metric {name:?}") })?,
     };
     Space::builtin(geometry, summary.columns)
 }

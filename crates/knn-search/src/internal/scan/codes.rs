@@ -1,5 +1,6 @@
 //! The filter's copy of the points: one byte an axis, in the order that its instructions read.
 
+use knn_memory::Aligned;
 use knn_metrics::internal::{LANES, Space};
 use knn_metrics::{Float, Result, vectorized};
 use rayon::prelude::*;
@@ -8,7 +9,7 @@ use super::coding::{Coding, with_coding};
 use super::gate::BlockRounding;
 use super::panel::PANEL_BLOCKS;
 use super::scaling::Scaling;
-use crate::internal::{Aligned, Array, Embedded};
+use crate::internal::{Array, Embedded};
 
 /// With more axes, a sum of byte products could overflow an `i32`.
 pub(super) const MAX_DIMENSION: usize = 1 << 16;

@@ -12,8 +12,8 @@ use super::gate::Gate;
 use super::panel::{GROUP, PANEL, Panel, Results};
 use super::sieve::{Margins, Sieve};
 use crate::internal::collector::Collector;
-use crate::internal::memory::grown_to;
 use crate::internal::query::Failure;
+use crate::internal::reuse::grown_to;
 use crate::internal::{Allowed, Query, Store};
 
 /// Where queries share survivors, all measure those among so many bytes of points before any goes on,

@@ -20,9 +20,9 @@ use rayon::prelude::*;
 
 use super::collector::Collector;
 use super::cover::Cover;
-use super::memory::grown_to;
 use super::nearest::Arrival;
 use super::query::Failure;
+use super::reuse::grown_to;
 use super::{
     BlocksMut, Embedded, Engine, Goal, PartSizes, Query, RUN_SLOTS, Receiver, Scratch, Store,
     TASK_VALUES, Visit,

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use fearless_simd::Simd;
+use knn_memory::{with_temporary, zeroed_vec};
 use knn_metrics::internal::LANES;
 use knn_metrics::{Error, Float, Result, vectorized};
 use rayon::prelude::*;
@@ -10,8 +11,7 @@ use rayon::prelude::*;
 use super::node::{Depths, Leaf, assemble};
 use super::partition::{mark_left, partition_columns};
 use super::{Bounds, Cell, Limits, SplitMemory, Splitter, Tree};
-use crate::internal::memory::with_temporary;
-use crate::internal::{Array, Blocks, BlocksMut, Embedded, Store, TASK_VALUES, zeroed_vec};
+use crate::internal::{Array, Blocks, BlocksMut, Embedded, Store, TASK_VALUES};
 
 impl<F: Float, B: Bounds<F>> Tree<F, B> {
     pub fn build(

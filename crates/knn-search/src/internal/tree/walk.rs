@@ -8,7 +8,7 @@ use super::node::IDENTICAL;
 use super::{Bounds, NEVER_PRUNED, Node, Tree};
 use crate::internal::Query;
 use crate::internal::collector::Collector;
-use crate::internal::memory::grown_to;
+use crate::internal::reuse::grown_to;
 
 /// The low bits of a child's key hold its lane, so that the least key says where to go.
 const LANE_BITS: u32 = LANES as u32 - 1;

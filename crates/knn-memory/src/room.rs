@@ -1,0 +1,25 @@
+//! Whether so much memory can be had.
+
+use knn_metrics::{Error, Result};
+use memmap2::MmapMut;
+
+/// Up to here it is not worth the system calls to ask.
+const SURELY: u128 = 64 << 20;
+
+/// An error unless the system would give `bytes` more at once, and could then fill them.
+#[inline]
+pub fn check_fits(bytes: u128) -> Result<()> {
+    if bytes <= SURELY || usize::try_from(bytes).is_ok_and(is_granted) {
+        Ok(())
+    } else {
+        Err(Error::OutOfMemory { bytes })
+    }
+}
+
+fn is_granted(bytes: usize) -> bool {
+    // Pages that are never touched cost nothing.
+    let is_granted = MmapMut::map_anon(bytes).is_ok();
+    #[cfg(target_os = "linux")]
+    let is_granted = is_granted && crate::overcommit::has_room(bytes);
+    is_granted
+}
