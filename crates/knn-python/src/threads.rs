@@ -19,12 +19,14 @@ use crate::errors::{carried, to_python};
 /// Between two looks for a signal. A look takes the GIL, which a busy thread may keep for 5 ms.
 const SIGNAL_INTERVAL: Duration = Duration::from_millis(100);
 
-/// The process that rayon's global pool belongs to. Threads do not survive a fork, so a child that
-/// used it would wait for ever.
-static FIRST_PROCESS: LazyLock<u32> = LazyLock::new(|| {
-    // A failure leaves rayon to try again with its defaults.
-    _ = ThreadPoolBuilder::new().num_threads(usual_threads()).build_global();
-    process::id()
+/// The process that rayon's global pool belongs to, unless it failed to start. Threads do not survive
+/// a fork, so a child that used it would wait for ever.
+static FIRST_PROCESS: LazyLock<Option<u32>> = LazyLock::new(|| {
+    // With no limit rayon starts it on first need, which spares a small job half a millisecond.
+    if let limit @ 1.. = usual_threads() {
+        ThreadPoolBuilder::new().num_threads(limit).build_global().ok()?;
+    }
+    Some(process::id())
 });
 
 /// The other pools, by process and size. None is ever dropped: to drop an ancestor's would signal
@@ -61,7 +63,7 @@ impl Jobs {
 
     fn run_once(self, py: Python<'_>, work: &mut (dyn FnMut() + Send)) -> PyResult<()> {
         let (process, threads) = (process::id(), self.threads());
-        if threads == 0 && *FIRST_PROCESS == process {
+        if threads == 0 && *FIRST_PROCESS == Some(process) {
             py.detach(|| on_this_thread(work));
             return Ok(());
         }

@@ -55,13 +55,25 @@ def test_ctrl_c_stops_a_long_call(call):
     assert search_everything().shape == (len(POINTS), 5)
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="counts threads in /proc")
-def test_omp_num_threads_limits_the_threads():
-    script = """
+def threads_started_by(code, **environment):
+    script = f"""
 import os, numpy, knn_rs
 before = len(os.listdir("/proc/self/task"))
-knn_rs.NearestNeighbors().fit(numpy.random.rand(50_000, 3)).kneighbors()
+{code}
 print(len(os.listdir("/proc/self/task")) - before)
 """
-    limited = {**os.environ, "OMP_NUM_THREADS": "1"}
-    assert int(subprocess.check_output([sys.executable, "-c", script], env=limited)) == 1
+    others = {name: value for name, value in os.environ.items() if name != "OMP_NUM_THREADS"}
+    return int(subprocess.check_output([sys.executable, "-c", script], env=others | environment))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="counts threads in /proc")
+def test_omp_num_threads_limits_the_threads():
+    code = "knn_rs.NearestNeighbors().fit(numpy.random.rand(50_000, 3)).kneighbors()"
+    assert threads_started_by(code, OMP_NUM_THREADS="1") == 1
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="counts threads in /proc")
+def test_loading_and_asking_a_small_model_starts_no_thread(tmp_path):
+    path = str(tmp_path / "small.knn")
+    NearestNeighbors().fit(POINTS).save(path)
+    assert threads_started_by(f"knn_rs.load({path!r}).kneighbors({POINTS[:1].tolist()})") == 0

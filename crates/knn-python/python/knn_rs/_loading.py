@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -77,17 +76,12 @@ def load(
     if not notes:
         params = summary["params"] | _metric_params(summary, file.columns) | params
     # A subclass of ours loads as the plain estimator of its kind.
-    kind = _ESTIMATORS.get(notes.get("estimator", ""), _ESTIMATORS[summary["estimator"]])
-    known = _parameter_names(kind)
-    estimator = kind(**{name: value for name, value in params.items() if name in known})
+    estimator = _ESTIMATORS.get(notes.get("estimator", ""), _ESTIMATORS[summary["estimator"]])()
+    # A new estimator holds just its parameters. `set_params` would outlast loading a small file.
+    known = vars(estimator)
+    known.update({name: value for name, value in params.items() if name in known})
     estimator._restore(model, file.columns, summary | notes)
     return estimator
-
-
-@cache
-def _parameter_names(kind: Any) -> frozenset[str]:
-    """scikit-learn finds them by inspection, which takes longer than loading a small file."""
-    return frozenset(kind().get_params())
 
 
 def _own_metric(params: dict[str, Any], columns: int) -> MetricRecord:

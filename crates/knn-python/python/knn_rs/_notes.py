@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 _PAIRS = "pairs"
+_DECODER = json.JSONDecoder(object_hook=lambda held: dict(held[_PAIRS]))
 
 
 def to_json(notes: dict[str, Any]) -> str:
@@ -13,7 +14,7 @@ def to_json(notes: dict[str, Any]) -> str:
 
 
 def from_json(text: str) -> dict[str, Any]:
-    notes: dict[str, Any] = json.loads(text, object_hook=lambda held: dict(held[_PAIRS]))
+    notes: dict[str, Any] = _DECODER.decode(text)
     return notes
 
 
