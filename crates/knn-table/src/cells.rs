@@ -104,12 +104,15 @@ impl Cells {
     #[inline]
     pub(crate) fn push_number(&mut self, value: f64) {
         if value.is_finite() {
-            self.slots.push(slot_of(value));
-        } else if value.is_nan() {
-            self.push_empty();
+            self.slots.push(slot_of(value))
         } else {
-            self.push_word(&value.to_string());
+            self.push_not_finite(value)
         }
+    }
+
+    #[cold]
+    fn push_not_finite(&mut self, value: f64) {
+        if value.is_nan() { self.push_empty() } else { self.push_word(&value.to_string()) }
     }
 
     /// Keeps every digit of a whole number, which may be an id.
@@ -148,13 +151,29 @@ impl Cells {
         }
     }
 
-    pub(crate) fn append(&mut self, more: &Self) -> Result<(), TryReserveError> {
+    /// It grows towards `claimed_rows` in fewer steps than by doubling, but never takes them on trust.
+    pub(crate) fn append(
+        &mut self,
+        more: &Self,
+        claimed_rows: Option<usize>,
+    ) -> Result<(), TryReserveError> {
+        const GROWTH: usize = 32;
+        let needed = self.len() + more.len();
+        if let Some(claimed) = claimed_rows
+            && needed > self.slots.capacity()
+        {
+            self.slots.try_reserve_exact(claimed.clamp(needed, GROWTH * needed) - self.len())?;
+        }
         self.slots.try_reserve(more.slots.len())?;
         self.words.try_reserve(more.words.len())?;
-        let shift = self.words.len() as u64;
-        self.slots
-            .extend(more.slots.iter().map(|&slot| if is_word(slot) { slot + shift } else { slot }));
-        self.words.push_str(&more.words);
+        let (first, shift) = (self.len(), self.words.len() as u64);
+        self.slots.extend_from_slice(&more.slots);
+        if more.has_words() {
+            self.slots[first..]
+                .iter_mut()
+                .for_each(|slot| *slot += if is_word(*slot) { shift } else { 0 });
+            self.words.push_str(&more.words);
+        }
         Ok(())
     }
 

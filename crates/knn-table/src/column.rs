@@ -69,6 +69,9 @@ impl Column {
     #[inline]
     pub(crate) fn unit(&self) -> &str {
         self.unit.get_or_init(|| {
+            if !self.cells.has_words() {
+                return String::new();
+            }
             let filled = self.cells.iter().map(Cell::text).filter(|text| !gap::among_values(text));
             let first: Vec<_> = filled.take(CELLS_WITH_UNIT).collect();
             let unit = first.first().and_then(|text| number::unit(text));

@@ -1,32 +1,38 @@
 //! NumPy arrays of one or two dimensions.
 
-use std::io::{self, BufReader, Cursor, Read};
+use std::io::{self, Read};
 
 use npyz::half::f16;
-use npyz::{Deserialize, NpyFile, Order};
+use npyz::{DType, Deserialize, NpyHeader, Order, TypeRead};
 use rayon::prelude::*;
 
 use super::source::{BATCH_CELLS, Heading, Piece, Source, TASK_CELLS};
 use crate::cells::Cells;
 use crate::{Problem, Result, limits};
 
-/// Reads so many rows of so many columns, and gives the columns.
-type Mover<'a> = Box<dyn FnMut(usize, usize) -> io::Result<Vec<Cells>> + 'a>;
+/// With fewer, a wide array spends longer on making each column's cells than on filling them.
+const FEWEST_BATCH_ROWS: usize = 512;
 
-pub(super) struct Npy<'a> {
-    move_next: Mover<'a>,
+/// Keeps a batch of the widest arrays to 32 MiB.
+const MOST_BATCH_CELLS: usize = 8 * BATCH_CELLS;
+
+/// Makes cells of so many values, the first at the start of some bytes and each a stride further.
+type Decoder = Box<dyn Fn(&[u8], usize, usize) -> io::Result<Cells> + Sync>;
+
+pub(super) struct Npy<R> {
+    bytes: R,
+    batch: Vec<u8>,
+    decode: Decoder,
+    value_bytes: usize,
     order: Order,
     width: usize,
     rows: u64,
     rows_read: u64,
 }
 
-#[expect(clippy::result_large_err, reason = "the file is handed on a few times, as it opens")]
-pub(super) fn open<'a>(mut bytes: impl Read + 'a) -> Result<(Heading, Npy<'a>)> {
-    let start = Cursor::new(plain_start(&mut bytes)?);
-    let file =
-        NpyFile::new(BufReader::with_capacity(1 << 16, start.chain(bytes))).map_err(unreadable)?;
-    let (rows, width) = match *file.shape() {
+pub(super) fn open<R: Read>(mut bytes: R) -> Result<(Heading, Npy<R>)> {
+    let header = NpyHeader::from_reader(&plain_start(&mut bytes)?[..]).map_err(unreadable)?;
+    let (rows, width) = match *header.shape() {
         [rows] => (rows, 1),
         [rows, width] if width <= limits::COLUMNS as u64 => (rows, width as usize),
         [_, _] => return Err(Problem::TooManyColumns.into()),
@@ -36,27 +42,27 @@ pub(super) fn open<'a>(mut bytes: impl Read + 'a) -> Result<(Heading, Npy<'a>)> 
             );
         }
     };
-    let order = file.order();
-    let move_next = (mover(file, Cells::push_number))
-        .or_else(|file| mover(file, |cells, value: f32| cells.push_number(value.into())))
-        .or_else(|file| mover(file, |cells, value: f16| cells.push_number(value.into())))
-        .or_else(|file| mover(file, push_integer::<bool>))
-        .or_else(|file| mover(file, push_integer::<i8>))
-        .or_else(|file| mover(file, push_integer::<i16>))
-        .or_else(|file| mover(file, push_integer::<i32>))
-        .or_else(|file| mover(file, push_integer::<i64>))
-        .or_else(|file| mover(file, push_integer::<u8>))
-        .or_else(|file| mover(file, push_integer::<u16>))
-        .or_else(|file| mover(file, push_integer::<u32>))
-        .or_else(|file| mover(file, push_integer::<u64>))
-        .map_err(|file| {
-            unreadable(format_args!(
-                "it holds {}, not real numbers of up to 64 bits",
-                file.dtype().descr()
-            ))
-        })?;
+    let (order, dtype) = (header.order(), &header.dtype());
+    let decode = (decoder(dtype, Cells::push_number))
+        .or_else(|| decoder(dtype, |cells, value: f32| cells.push_number(value.into())))
+        .or_else(|| decoder(dtype, |cells, value: f16| cells.push_number(value.into())))
+        .or_else(|| decoder(dtype, push_integer::<bool>))
+        .or_else(|| decoder(dtype, push_integer::<i8>))
+        .or_else(|| decoder(dtype, push_integer::<i16>))
+        .or_else(|| decoder(dtype, push_integer::<i32>))
+        .or_else(|| decoder(dtype, push_integer::<i64>))
+        .or_else(|| decoder(dtype, push_integer::<u8>))
+        .or_else(|| decoder(dtype, push_integer::<u16>))
+        .or_else(|| decoder(dtype, push_integer::<u32>))
+        .or_else(|| decoder(dtype, push_integer::<u64>));
+    let (decode, value_bytes) = decode.zip(dtype.num_bytes()).ok_or_else(|| {
+        unreadable(format_args!("it holds {}, not real numbers of up to 64 bits", dtype.descr()))
+    })?;
     let heading = Heading::binary(vec![String::new(); width], false, None);
-    Ok((heading, Npy { move_next, order, width, rows, rows_read: 0 }))
+    Ok((
+        heading,
+        Npy { bytes, batch: Vec::new(), decode, value_bytes, order, width, rows, rows_read: 0 },
+    ))
 }
 
 /// The bytes before the values, in a form that `npyz` parses, and parses quickly.
@@ -87,26 +93,18 @@ fn plain_start(bytes: &mut impl Read) -> Result<Vec<u8>, Problem> {
     Ok(start)
 }
 
-/// Hands the file back if it does not hold `T`.
-fn mover<'a, T: Deserialize + Copy + Sync + 'a, R: Read + 'a>(
-    file: NpyFile<R>,
-    push: impl Fn(&mut Cells, T) + Sync + 'a,
-) -> Result<Mover<'a>, NpyFile<R>> {
-    let (order, mut reader) = (file.order(), file.try_data::<T>()?);
-    let mut values = Vec::new();
-    Ok(Box::new(move |rows, width| {
-        // Memory grows with the values that come, not with what the header claims.
-        values.clear();
-        for _ in 0..rows.saturating_mul(width) {
-            values.push(reader.next().ok_or(io::ErrorKind::UnexpectedEof)??);
+/// `None` unless `dtype` is that of `T`.
+fn decoder<T: Deserialize<TypeReader: Sync + 'static>>(
+    dtype: &DType,
+    push: impl Fn(&mut Cells, T) + Sync + 'static,
+) -> Option<Decoder> {
+    let reader = T::reader(dtype).ok()?;
+    Some(Box::new(move |bytes, values, stride| {
+        let mut cells = Cells::with_capacity(values);
+        for value in bytes.chunks(stride).take(values) {
+            push(&mut cells, reader.read_one(value)?);
         }
-        let (across, down) = if order == Order::C { (1, width) } else { (rows, 1) };
-        let column = |column: usize| {
-            let mut cells = Cells::with_capacity(rows);
-            (0..rows).for_each(|row| push(&mut cells, values[column * across + row * down]));
-            cells
-        };
-        Ok((0..width).into_par_iter().with_min_len(TASK_CELLS.div_ceil(rows)).map(column).collect())
+        Ok(cells)
     }))
 }
 
@@ -114,7 +112,23 @@ fn push_integer<T: Into<i128>>(cells: &mut Cells, value: T) {
     cells.push_integer(value.into());
 }
 
-impl Source for Npy<'_> {
+impl<R: Read> Npy<R> {
+    fn read_columns(&mut self, rows: usize) -> io::Result<Vec<Cells>> {
+        let Self { width, value_bytes, ref decode, ref mut batch, .. } = *self;
+        // Memory grows with the values that come, not with what the header claims.
+        let len = rows.saturating_mul(width * value_bytes);
+        batch.clear();
+        if self.bytes.by_ref().take(len as u64).read_to_end(batch)? < len {
+            return Err(io::ErrorKind::UnexpectedEof.into());
+        }
+        let (across, down) = if self.order == Order::C { (1, width) } else { (rows, 1) };
+        let column =
+            |column| decode(&batch[column * across * value_bytes..], rows, down * value_bytes);
+        (0..width).into_par_iter().with_min_len(TASK_CELLS.div_ceil(rows)).map(column).collect()
+    }
+}
+
+impl<R: Read> Source for Npy<R> {
     fn next_pieces(&mut self) -> Result<Vec<Piece>> {
         let mut rows = self.rows - self.rows_read;
         if rows == 0 {
@@ -122,12 +136,17 @@ impl Source for Npy<'_> {
         }
         // In Fortran order, no row is whole until the last column has been reached.
         if self.order == Order::C {
-            rows = rows.min((BATCH_CELLS / self.width) as u64);
+            let cells = (FEWEST_BATCH_ROWS * self.width).clamp(BATCH_CELLS, MOST_BATCH_CELLS);
+            rows = rows.min((cells / self.width) as u64);
         }
-        let columns = (self.move_next)(rows as usize, self.width).map_err(unreadable)?;
+        let columns = self.read_columns(rows as usize).map_err(unreadable)?;
         let lines = (self.rows_read + 1..=self.rows_read + rows).collect();
         self.rows_read += rows;
         Ok(vec![Piece { columns, lines }])
+    }
+
+    fn claimed_rows(&self) -> Option<usize> {
+        self.rows.try_into().ok()
     }
 }
 

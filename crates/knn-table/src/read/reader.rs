@@ -59,7 +59,8 @@ impl<'a> Reader<'a> {
     /// Reads all the remaining rows, of which there must be some, less a final row of totals.
     pub fn into_table(mut self) -> Result<Table> {
         let mut table = self.empty.clone();
-        while self.read_into(&mut table)? {}
+        let claimed_rows = self.source.as_ref().and_then(|source| source.claimed_rows());
+        while self.read_into(&mut table, claimed_rows)? {}
         if table.is_empty() {
             return Err(table.error(Problem::NoRows));
         }
@@ -104,7 +105,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Adds a batch of rows to `table`, or returns `false` at the end.
-    fn read_into(&mut self, table: &mut Table) -> Result<bool> {
+    fn read_into(&mut self, table: &mut Table, claimed_rows: Option<usize>) -> Result<bool> {
         let Some(mut source) = self.source.take() else { return Ok(false) };
         let mut pieces = source.next_pieces().map_err(|error| error.in_file(&table.file))?;
         if pieces.is_empty() {
@@ -127,7 +128,9 @@ impl<'a> Reader<'a> {
             }
         }
         let append = |(place, column): (usize, &mut Column)| {
-            pieces.iter().try_for_each(|piece| column.cells.append(&piece.columns[place]))
+            pieces
+                .iter()
+                .try_for_each(|piece| column.cells.append(&piece.columns[place], claimed_rows))
         };
         let rows: usize = pieces.iter().map(|piece| piece.lines.len()).sum();
         let appended = if rows * table.columns.len() > TASK_CELLS {
@@ -155,7 +158,7 @@ impl Iterator for Reader<'_> {
     fn next(&mut self) -> Option<Self::Item> {
         let mut batch = self.empty.clone();
         while batch.is_empty() {
-            match self.read_into(&mut batch) {
+            match self.read_into(&mut batch, None) {
                 Ok(true) => {}
                 Ok(false) => return None,
                 Err(error) => return Some(Err(error)),

@@ -16,6 +16,11 @@ pub(super) trait Source {
     /// The next rows, in as many pieces as were parsed at once. None are left at the end.
     fn next_pieces(&mut self) -> Result<Vec<Piece>>;
 
+    /// All its rows, by a header that may be wrong.
+    fn claimed_rows(&self) -> Option<usize> {
+        None
+    }
+
     /// Stops turning a column's text into numbers.
     fn keep_verbatim(&mut self, _column: usize) {}
 }
