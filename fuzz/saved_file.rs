@@ -15,7 +15,7 @@ use libfuzzer_sys::arbitrary::{self, Arbitrary};
 
 /// The stored files of the tests, and indexes large enough for several levels and for codes.
 static SOUND: LazyLock<Vec<Forged>> = LazyLock::new(|| {
-    let folders = ["knn-rs/tests/suite/saving", "knn-cli/tests/suite"];
+    let folders = ["knn-rs/tests/suite/saving", "knn-cli/tests/command"];
     let folder = |name| format!("{}/../crates/{name}/version_1", env!("CARGO_MANIFEST_DIR"));
     let entries = folders.into_iter().flat_map(|name| std::fs::read_dir(folder(name)).unwrap());
     let mut paths: Vec<_> = entries.map(|entry| entry.unwrap().path()).collect();

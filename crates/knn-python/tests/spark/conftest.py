@@ -9,6 +9,8 @@ from pyspark.sql import SparkSession
 def spark(tmp_path_factory):
     """Two executors, each in a process of its own, on loopback."""
     os.environ.update(
+        # Jobs this short never repay the optimising compiler.
+        JAVA_TOOL_OPTIONS="-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
         PYSPARK_PYTHON=sys.executable,
         SPARK_LOCAL_IP="127.0.0.1",
         SPARK_SCALA_VERSION="2.13",
