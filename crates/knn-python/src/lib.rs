@@ -25,6 +25,8 @@ use pyo3::prelude::*;
 
 #[pymodule]
 mod _native {
+    use pyo3::prelude::*;
+
     #[pymodule_export]
     use crate::{
         dbscan::{cluster, cluster_graph},
@@ -37,4 +39,11 @@ mod _native {
         search::{count, nearest, points, within},
         summary::summarize,
     };
+
+    /// Binds to NumPy on import, as other extensions do, and not during the first call.
+    #[pymodule_init]
+    fn bind_numpy(module: &Bound<'_, PyModule>) -> PyResult<()> {
+        numpy::PyArrayMethods::try_readonly(&numpy::PyArray1::<f64>::zeros(module.py(), 1, false))?;
+        Ok(())
+    }
 }
