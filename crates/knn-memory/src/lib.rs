@@ -1,7 +1,6 @@
 #![doc = include_str!("../README.md")]
 
 mod aligned;
-
 mod huge_pages;
 #[cfg(target_os = "linux")]
 mod overcommit;

@@ -138,11 +138,8 @@ impl<'a> Reader<'a> {
         } else {
             table.columns.iter_mut().enumerate().try_for_each(append)
         };
-        // A system may grant each batch until it kills the process. So a table has to leave room
-        // for a quarter as much again, where encoding its numbers alone takes as much as they do.
-        let held: usize = table.columns.iter().map(|column| column.cells.bytes()).sum();
         let is_stored = appended.and_then(|()| table.lines.try_reserve(rows)).is_ok();
-        if !is_stored || check_fits(held as u128 / 4).is_err() {
+        if !is_stored || !leaves_room(table) {
             // Even the error takes memory.
             table.columns.clear();
             return Err(table.error(Problem::OutOfMemory { rows: table.lines.len() }));
@@ -166,6 +163,15 @@ impl Iterator for Reader<'_> {
         }
         Some(Ok(batch))
     }
+}
+
+/// A system may grant each batch until it kills the process, and parsing one cannot fail gently. So a
+/// large table has to leave room for a batch, and for a quarter as much again. Encoding takes more.
+fn leaves_room(table: &Table) -> bool {
+    /// The most that any format takes to read a usual batch.
+    const BATCH_BYTES: usize = 64 << 20;
+    let held: usize = table.columns.iter().map(|column| column.cells.bytes()).sum();
+    held < BATCH_BYTES / 4 || check_fits((BATCH_BYTES + held / 4) as u128).is_ok()
 }
 
 /// `seekable` is the same file again, for Parquet, which is read from its end.
