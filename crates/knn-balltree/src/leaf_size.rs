@@ -3,8 +3,7 @@
 
 use knn_core::{Float, Result};
 use knn_metrics::kernel::NARROW;
-use knn_search::Search;
-use knn_search::engine::Scratch;
+use knn_search::engine::{HasEngine, Scratch};
 use knn_search::store::Embedded;
 use knn_search::tree::mean_work;
 

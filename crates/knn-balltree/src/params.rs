@@ -1,15 +1,8 @@
 //! The ball tree's options.
 
-use knn_core::{Float, IntoPoints, Result};
-use knn_metrics::Metric;
-use knn_search::store::Embedded;
-use knn_search::tree::{Limits, Tree};
+use knn_search::tree::Limits;
 
-use crate::split::PoleSplit;
-use crate::tree::{Nodes, compiled};
-use crate::{BallTree, leaf_size};
-
-/// How to build a [`BallTree`]. The options change its speed, never its answers.
+/// How to build a [`BallTree`](crate::BallTree). The options change its speed, never its answers.
 ///
 /// ```
 /// use knn_balltree::{BallTreeParams, metrics::Euclidean};
@@ -86,36 +79,5 @@ impl BallTreeParams {
     /// Whether a search visits the more promising child first. On by default.
     pub fn nearest_first(self, nearest_first: bool) -> Self {
         Self { nearest_first, ..self }
-    }
-
-    /// Builds a tree over a copy of `points`, on every core.
-    pub fn build<'a, F: Float>(
-        self,
-        points: impl IntoPoints<'a, F>,
-        metric: impl Metric<F>,
-    ) -> Result<BallTree<F>> {
-        self.build_embedded(&Embedded::new(&points.into_points()?, metric)?)
-    }
-
-    #[doc(hidden)]
-    pub fn build_embedded<F: Float>(self, points: &Embedded<F>) -> Result<BallTree<F>> {
-        BallTree::check_metric(points.space())?;
-        Ok(self.around((compiled().build)(self, points)?))
-    }
-
-    pub(crate) fn grow<F: Float>(self, points: &Embedded<F>) -> Result<Nodes<F>> {
-        let mut limits = self.limits;
-        if self.choose_leaf_size {
-            limits.leaf_size = leaf_size::choose(self, points)?;
-        }
-        let largest_merge =
-            if self.merge_overlapping { limits.leaf_size.saturating_mul(4) } else { 0 };
-        let splitter = PoleSplit { seed: self.seed, rebalance: self.rebalance, largest_merge };
-        Tree::build(points, limits, &splitter)
-    }
-
-    pub(crate) fn around<F: Float>(self, mut tree: Nodes<F>) -> BallTree<F> {
-        tree.bounds_mut().nearest_first = self.nearest_first;
-        BallTree { tree, params: self }
     }
 }

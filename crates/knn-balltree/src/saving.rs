@@ -2,8 +2,7 @@
 
 use knn_core::simd::LANES;
 use knn_core::{Float, Result};
-use knn_file::internal::{Reader, Writer};
-use knn_file::{Kind, Load, Save};
+use knn_file::{Kind, Load, Reader, Save, Writer};
 use knn_metrics::space::Space;
 use knn_search::save;
 use knn_search::store::{Array, Blocks};

@@ -1,17 +1,18 @@
-//! The ball tree and its options.
+//! The ball tree, and how its options build one.
 
 use std::fmt;
 
 use knn_core::{Error, Float, IntoPoints, Result};
 use knn_metrics::Metric;
 use knn_metrics::space::Space;
-use knn_search::engine::Engine;
+use knn_search::engine::{Engine, HasEngine};
 use knn_search::store::Embedded;
 use knn_search::tree::{Tree, query_stats};
 use knn_search::{QueryStats, Search, TreeStats};
 
-use crate::BallTreeParams;
 use crate::balls::Balls;
+use crate::split::PoleSplit;
+use crate::{BallTreeParams, leaf_size};
 
 pub(crate) type Nodes<F> = Tree<F, Balls<F>>;
 
@@ -67,13 +68,48 @@ impl<F: Float> BallTree<F> {
     }
 }
 
-impl<F: Float> Search<F> for BallTree<F> {
+impl BallTreeParams {
+    /// Builds a tree over a copy of `points`, on every core.
+    pub fn build<'a, F: Float>(
+        self,
+        points: impl IntoPoints<'a, F>,
+        metric: impl Metric<F>,
+    ) -> Result<BallTree<F>> {
+        self.build_embedded(&Embedded::new(&points.into_points()?, metric)?)
+    }
+
+    #[doc(hidden)]
+    pub fn build_embedded<F: Float>(self, points: &Embedded<F>) -> Result<BallTree<F>> {
+        BallTree::check_metric(points.space())?;
+        Ok(self.around((compiled().build)(self, points)?))
+    }
+
+    fn grow<F: Float>(self, points: &Embedded<F>) -> Result<Nodes<F>> {
+        let mut limits = self.limits;
+        if self.choose_leaf_size {
+            limits.leaf_size = leaf_size::choose(self, points)?;
+        }
+        let largest_merge =
+            if self.merge_overlapping { limits.leaf_size.saturating_mul(4) } else { 0 };
+        let splitter = PoleSplit { seed: self.seed, rebalance: self.rebalance, largest_merge };
+        Tree::build(points, limits, &splitter)
+    }
+
+    pub(crate) fn around<F: Float>(self, mut tree: Nodes<F>) -> BallTree<F> {
+        tree.bounds_mut().nearest_first = self.nearest_first;
+        BallTree { tree, params: self }
+    }
+}
+
+impl<F: Float> Search<F> for BallTree<F> {}
+
+impl<F: Float> HasEngine<F> for BallTree<F> {
     #[inline]
     fn engine(&self) -> &dyn Engine<F> {
         (compiled().engine)(&self.tree)
     }
 
-    fn build_alike(&self, points: &Embedded<F>) -> Result<Box<dyn Search<F>>> {
+    fn build_alike(&self, points: &Embedded<F>) -> Result<Box<dyn HasEngine<F>>> {
         Ok(Box::new(self.params.build_embedded(points)?))
     }
 }

@@ -1,7 +1,8 @@
 //! The error type that every layer shares.
 
 use std::fmt::Display;
-use std::path::PathBuf;
+use std::io;
+use std::path::{Path, PathBuf};
 
 use crate::FileFault;
 
@@ -156,5 +157,47 @@ impl Error {
     #[doc(hidden)]
     pub fn check_length(what: &'static str, expected: usize, found: usize) -> Result<()> {
         if expected == found { Ok(()) } else { Err(Self::WrongLength { what, expected, found }) }
+    }
+}
+
+impl From<FileFault> for Error {
+    fn from(fault: FileFault) -> Self {
+        Self::File { path: None, fault }
+    }
+}
+
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
+        FileFault::Io(error).into()
+    }
+}
+
+#[doc(hidden)]
+impl Error {
+    /// A [`FileFault::Damaged`].
+    pub fn damaged(fault: impl Display) -> Self {
+        FileFault::Damaged { fault: fault.to_string() }.into()
+    }
+
+    /// A [`FileFault::Damaged`], unless `sound`.
+    pub fn check_sound(sound: bool, fault: impl Display) -> Result<()> {
+        if sound { Ok(()) } else { Err(Self::damaged(fault)) }
+    }
+
+    /// A [`FileFault::WrongKind`], unless the two agree.
+    pub fn check_held(found: String, expected: String) -> Result<()> {
+        if found == expected {
+            Ok(())
+        } else {
+            Err(FileFault::WrongKind { found, expected }.into())
+        }
+    }
+
+    /// Names the file that this is about.
+    pub fn in_file(self, path: &Path) -> Self {
+        match self {
+            Self::File { fault, .. } => Self::File { path: Some(path.to_owned()), fault },
+            other => other,
+        }
     }
 }

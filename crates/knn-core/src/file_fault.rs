@@ -1,10 +1,6 @@
 //! What can be wrong with a saved file.
 
-use std::fmt::Display;
 use std::io;
-use std::path::Path;
-
-use crate::{Error, Result};
 
 /// Why a file could not be saved or loaded.
 #[derive(Debug, thiserror::Error)]
@@ -53,46 +49,4 @@ pub enum FileFault {
     /// Loading was given a function that the file was not saved with.
     #[error("the file was not saved with the {what} that was given for it")]
     WrongFunction { what: &'static str },
-}
-
-impl From<FileFault> for Error {
-    fn from(fault: FileFault) -> Self {
-        Self::File { path: None, fault }
-    }
-}
-
-impl From<io::Error> for Error {
-    fn from(error: io::Error) -> Self {
-        FileFault::Io(error).into()
-    }
-}
-
-#[doc(hidden)]
-impl Error {
-    /// A [`FileFault::Damaged`].
-    pub fn damaged(fault: impl Display) -> Self {
-        FileFault::Damaged { fault: fault.to_string() }.into()
-    }
-
-    /// A [`FileFault::Damaged`], unless `sound`.
-    pub fn check_sound(sound: bool, fault: impl Display) -> Result<()> {
-        if sound { Ok(()) } else { Err(Self::damaged(fault)) }
-    }
-
-    /// A [`FileFault::WrongKind`], unless the two agree.
-    pub fn check_held(found: String, expected: String) -> Result<()> {
-        if found == expected {
-            Ok(())
-        } else {
-            Err(FileFault::WrongKind { found, expected }.into())
-        }
-    }
-
-    /// Names the file that this is about.
-    pub fn in_file(self, path: &Path) -> Self {
-        match self {
-            Self::File { fault, .. } => Self::File { path: Some(path.to_owned()), fault },
-            other => other,
-        }
-    }
 }

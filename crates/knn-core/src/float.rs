@@ -6,7 +6,7 @@ use std::ops::Neg;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, f64x8, u32x16};
 
-use crate::simd::Element;
+use crate::simd::{Element, Lanes};
 
 /// A coordinate's type: `f32` or `f64`. Distances are computed and reported in the same type.
 pub trait Float: Element + Neg<Output = Self> {
@@ -113,3 +113,17 @@ impl_float!(f64, f64x8, |parts| {
     let low: u32x16<S> = parts[0].bitcast();
     low.unzip_high(parts[1].bitcast::<u32x16<S>>())
 });
+
+#[doc(hidden)]
+impl<S: Simd, F: Float> Lanes<S, F> {
+    #[inline(always)]
+    pub fn sqrt(self) -> Self {
+        Self([F::sqrt_vector(self.0[0]), F::sqrt_vector(self.0[1])])
+    }
+
+    /// The leading 32 bits of each lane, which order values that are not negative.
+    #[inline(always)]
+    pub fn keys(self) -> Lanes<S, u32> {
+        Lanes::from_vector(F::keys(self.0))
+    }
+}

@@ -6,7 +6,7 @@ use std::path::Path;
 use knn_core::Result;
 
 use crate::SavedFile;
-use crate::internal::Reader;
+use crate::reader::Reader;
 
 /// An index or a model that can be loaded. It answers with the same bits as the one that was saved.
 ///

@@ -7,7 +7,8 @@ use knn_core::Result;
 use knn_core::interrupt::poll;
 use knn_core::memory::reserved_vec;
 
-use crate::internal::{Writer, replace};
+use crate::replace::replace;
+use crate::writer::Writer;
 
 /// An index or a model that can be saved. [`Load`](crate::Load) brings it back.
 ///

@@ -5,7 +5,7 @@ use std::fmt;
 use knn_core::{Float, IntoPoints, Result};
 use knn_metrics::Metric;
 use knn_search::Search;
-use knn_search::engine::Engine;
+use knn_search::engine::{Engine, HasEngine};
 use knn_search::scan::Scan;
 use knn_search::store::Embedded;
 
@@ -36,13 +36,15 @@ impl<F: Float> BruteForce<F> {
     }
 }
 
-impl<F: Float> Search<F> for BruteForce<F> {
+impl<F: Float> Search<F> for BruteForce<F> {}
+
+impl<F: Float> HasEngine<F> for BruteForce<F> {
     #[inline]
     fn engine(&self) -> &dyn Engine<F> {
         (compiled().engine)(&self.0)
     }
 
-    fn build_alike(&self, points: &Embedded<F>) -> Result<Box<dyn Search<F>>> {
+    fn build_alike(&self, points: &Embedded<F>) -> Result<Box<dyn HasEngine<F>>> {
         Ok(Box::new(Self::build(points)?))
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use knn_core::{Float, IntoPoints, Result};
 use knn_metrics::Metric;
-use knn_search::engine::Engine;
+use knn_search::engine::{Engine, HasEngine};
 use knn_search::store::Embedded;
 use knn_search::threads::interruptible;
 use knn_search::{Search, TreeStats};
@@ -126,13 +126,15 @@ impl<F: Float> Index<F> {
     }
 }
 
-impl<F: Float> Search<F> for Index<F> {
+impl<F: Float> Search<F> for Index<F> {}
+
+impl<F: Float> HasEngine<F> for Index<F> {
     #[inline]
     fn engine(&self) -> &dyn Engine<F> {
         each_kind!(self, index => index.engine())
     }
 
-    fn build_alike(&self, points: &Embedded<F>) -> Result<Box<dyn Search<F>>> {
+    fn build_alike(&self, points: &Embedded<F>) -> Result<Box<dyn HasEngine<F>>> {
         each_kind!(self, index => index.build_alike(points))
     }
 }

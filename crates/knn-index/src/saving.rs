@@ -1,8 +1,7 @@
 //! Any index in a file.
 
 use knn_core::{Float, Result};
-use knn_file::internal::{Reader, Writer};
-use knn_file::{Kind, Load, Save};
+use knn_file::{Kind, Load, Reader, Save, Writer};
 use knn_search::save;
 
 use crate::{Algorithm, BruteForce, Index};

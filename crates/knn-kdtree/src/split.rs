@@ -3,7 +3,7 @@
 use fearless_simd::Simd;
 use knn_core::simd::LANES;
 use knn_core::{Float, Result};
-use knn_search::collect::RUN_SLOTS;
+use knn_search::store::RUN_SLOTS;
 use knn_search::tree::{Cell, Cut, Median, SplitMemory, Splitter};
 use rand::RngExt;
 

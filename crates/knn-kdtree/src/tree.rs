@@ -5,7 +5,7 @@ use std::fmt;
 use knn_core::{Error, Float, IntoPoints, Result};
 use knn_metrics::Metric;
 use knn_metrics::space::Space;
-use knn_search::engine::Engine;
+use knn_search::engine::{Engine, HasEngine};
 use knn_search::store::Embedded;
 use knn_search::tree::{Limits, Tree, query_stats};
 use knn_search::{QueryStats, Search, TreeStats};
@@ -72,13 +72,15 @@ impl<F: Float> KdTree<F> {
     }
 }
 
-impl<F: Float> Search<F> for KdTree<F> {
+impl<F: Float> Search<F> for KdTree<F> {}
+
+impl<F: Float> HasEngine<F> for KdTree<F> {
     #[inline]
     fn engine(&self) -> &dyn Engine<F> {
         (compiled().engine)(&self.tree)
     }
 
-    fn build_alike(&self, points: &Embedded<F>) -> Result<Box<dyn Search<F>>> {
+    fn build_alike(&self, points: &Embedded<F>) -> Result<Box<dyn HasEngine<F>>> {
         Ok(Box::new(self.params.build_embedded(points)?))
     }
 }

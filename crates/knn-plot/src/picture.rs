@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use knn_core::{Error, Result};
-use knn_file::internal::replace;
+use knn_file::replace;
 use resvg::tiny_skia::{Pixmap, Transform};
 use resvg::usvg::{FontdbResolver, Options, Resolvers, Tree};
 

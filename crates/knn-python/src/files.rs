@@ -3,7 +3,7 @@
 use std::fs::Metadata;
 use std::path::PathBuf;
 
-use knn_file::internal::Writer;
+use knn_file::Writer;
 use knn_index::{Kind, Load, Result, Save, SavedFile};
 use knn_models::{Classifier, Loaded, Regressor};
 use knn_search::threads::interruptible;

@@ -3,6 +3,7 @@
 use knn_index::Search;
 use knn_index::metrics::Float;
 use knn_models::{AnyLoaded, Loaded, Scaler, Weights};
+use knn_search::engine::HasEngine;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 

@@ -10,7 +10,7 @@ use crate::batch::answer::impossible_answer;
 use crate::batch::count::count;
 use crate::batch::gather::{gather, into_sink};
 use crate::batch::workspace::Workspace;
-use crate::engine::{Engine, LeaveInPlace};
+use crate::engine::{Engine, HasEngine, LeaveInPlace};
 use crate::request::LeftOut;
 use crate::request::plan::Plan;
 use crate::store::Embedded;
@@ -29,14 +29,7 @@ use crate::{Neighbor, Neighbors, Request, Sink};
 /// A search fails if `k` is 0 or above [`len`](Search::len), if a radius is negative or NaN, if a
 /// query is not as wide as the points, or if it holds a value that the metric cannot measure.
 #[allow(clippy::len_without_is_empty, reason = "an index is never empty")]
-pub trait Search<F: Float>: Send + Sync {
-    #[doc(hidden)]
-    fn engine(&self) -> &dyn Engine<F>;
-
-    /// An index of the same kind over other points.
-    #[doc(hidden)]
-    fn build_alike(&self, points: &Embedded<F>) -> Result<Box<dyn Search<F>>>;
-
+pub trait Search<F: Float>: HasEngine<F> {
     /// The number of points.
     fn len(&self) -> usize {
         self.engine().store().total_rows()
@@ -207,11 +200,13 @@ fn checked<'q, F: Float>(
 /// Lets a pointer to `dyn Search` run batches, which the trait object itself cannot.
 macro_rules! forward_search {
     ($($pointer:ty),*) => {$(
-        impl<F: Float, S: Search<F> + ?Sized> Search<F> for $pointer {
+        impl<F: Float, S: Search<F> + ?Sized> Search<F> for $pointer {}
+
+        impl<F: Float, S: Search<F> + ?Sized> HasEngine<F> for $pointer {
             fn engine(&self) -> &dyn Engine<F> {
                 (**self).engine()
             }
-            fn build_alike(&self, points: &Embedded<F>) -> Result<Box<dyn Search<F>>> {
+            fn build_alike(&self, points: &Embedded<F>) -> Result<Box<dyn HasEngine<F>>> {
                 (**self).build_alike(points)
             }
         }

@@ -6,8 +6,6 @@ use bytemuck::Pod;
 use fearless_simd::prelude::*;
 use fearless_simd::{i32x16, u32x16};
 
-use crate::Float;
-
 /// How many points a block holds, and how many children a node has.
 pub const LANES: usize = 16;
 
@@ -44,7 +42,7 @@ impl Element for u32 {
 /// Sixteen values. Those of 8 bytes take both parts. Those of 4 bytes take the first, and the
 /// compiler drops all work on the second, which nothing reads.
 #[derive(Clone, Copy)]
-pub struct Lanes<S: Simd, T: Element>([T::Vector<S>; 2]);
+pub struct Lanes<S: Simd, T: Element>(pub(crate) [T::Vector<S>; 2]);
 
 macro_rules! lanewise {
     ($visibility:vis $name:ident) => {
@@ -182,19 +180,6 @@ impl<S: Simd, T: Element> Lanes<S, T> {
     reduction!(reduce_sum, add);
 }
 
-impl<S: Simd, F: Float> Lanes<S, F> {
-    #[inline(always)]
-    pub fn sqrt(self) -> Self {
-        Self([F::sqrt_vector(self.0[0]), F::sqrt_vector(self.0[1])])
-    }
-
-    /// The leading 32 bits of each lane, which order values that are not negative.
-    #[inline(always)]
-    pub fn keys(self) -> Lanes<S, u32> {
-        Lanes::from_vector(F::keys(self.0))
-    }
-}
-
 impl<S: Simd> Lanes<S, u32> {
     #[inline(always)]
     pub fn from_vector(vector: u32x16<S>) -> Self {
@@ -243,7 +228,7 @@ impl<S: Simd, T: Element> Mul for Lanes<S, T> {
 
 /// Calls `visit` with the values of two points, 16 axes at a time. Lanes left over are 0 in both.
 #[inline(always)]
-pub fn for_each_group<S: Simd, F: Float>(
+pub fn for_each_group<S: Simd, F: Element>(
     simd: S,
     [a, b]: [&[F]; 2],
     mut visit: impl FnMut(Lanes<S, F>, Lanes<S, F>),
@@ -259,14 +244,14 @@ pub fn for_each_group<S: Simd, F: Float>(
 
 /// The last `len` of `values`, among zeros.
 #[inline(always)]
-fn last_group<S: Simd, F: Float>(simd: S, values: &[F], len: usize) -> Lanes<S, F> {
+fn last_group<S: Simd, F: Element>(simd: S, values: &[F], len: usize) -> Lanes<S, F> {
     if let Some(last) = values.last_chunk::<LANES>() {
-        return Lanes::splat(simd, F::ZERO)
+        return Lanes::splat(simd, F::default())
             .selected_or(first_lanes(LANES - len), Lanes::load(simd, last));
     }
-    let mut padded = [F::ZERO; LANES];
+    let mut padded = [F::default(); LANES];
     for (lane, padded) in padded.iter_mut().enumerate() {
-        *padded = values.get(lane).copied().unwrap_or(F::ZERO);
+        *padded = values.get(lane).copied().unwrap_or(F::default());
     }
     Lanes::load(simd, &padded)
 }

@@ -7,8 +7,8 @@
 use knn_core::{Float, instruction_set};
 use knn_metrics::kernel::NARROW;
 use knn_metrics::space::Space;
-use knn_search::collect::RUN_SLOTS;
 use knn_search::scan::Scan;
+use knn_search::store::RUN_SLOTS;
 
 use super::MeanWork;
 use crate::Algorithm;

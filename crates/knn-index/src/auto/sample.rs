@@ -1,10 +1,8 @@
 //! Seeded samples of the points, and what searching them shows.
 
 use knn_core::{Float, Result, vectorized};
-use knn_search::Search;
-use knn_search::collect::RUN_SLOTS;
-use knn_search::engine::Scratch;
-use knn_search::store::Embedded;
+use knn_search::engine::{HasEngine, Scratch};
+use knn_search::store::{Embedded, RUN_SLOTS};
 use knn_search::tree::mean_work;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};

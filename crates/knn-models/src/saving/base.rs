@@ -1,8 +1,7 @@
 //! What every model has in a file.
 
 use knn_core::{Error, FileFault, Float, Result};
-use knn_file::Save;
-use knn_file::internal::{Reader, Writer};
+use knn_file::{Reader, Save, Writer};
 use knn_index::{Index, Search};
 use knn_search::store::Array;
 

@@ -4,8 +4,7 @@ use std::any::type_name;
 use std::collections::BTreeSet;
 
 use knn_core::{Error, FileFault, Float, Result};
-use knn_file::internal::{Reader, Writer};
-use knn_file::{Kind, Save};
+use knn_file::{Kind, Reader, Save, Writer};
 use knn_index::Search;
 use knn_search::store::Array;
 

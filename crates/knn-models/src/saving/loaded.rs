@@ -1,8 +1,7 @@
 //! Loading a file without knowing what it holds.
 
 use knn_core::{Float, Result};
-use knn_file::internal::Reader;
-use knn_file::{Kind, Load};
+use knn_file::{Kind, Load, Reader};
 use knn_index::Index;
 
 use super::Label;

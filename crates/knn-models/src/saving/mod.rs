@@ -13,7 +13,7 @@ pub use loaded::{AnyLoaded, Loaded};
 macro_rules! loadable {
     ([$($generics:tt)*] $model:ty) => {
         impl<$($generics)*> knn_file::Load for $model {
-            fn restore(file: &mut knn_file::internal::Reader) -> Result<Self> {
+            fn restore(file: &mut knn_file::Reader) -> Result<Self> {
                 Self::restore_with(file, None)
             }
         }
@@ -21,7 +21,7 @@ macro_rules! loadable {
         impl<$($generics)*> $model {
             /// Loads a model that was saved with a weight function of your own.
             pub fn from_file_with_weights(file: $crate::SavedFile, weights: Weights) -> Result<Self> {
-                knn_file::internal::Reader::load(file, |file| Self::restore_with(file, Some(weights)))
+                knn_file::Reader::load(file, |file| Self::restore_with(file, Some(weights)))
             }
         }
     };

@@ -1,8 +1,7 @@
 //! A regressor in a file.
 
 use knn_core::{Error, Float, Result};
-use knn_file::internal::{Reader, Writer};
-use knn_file::{Kind, Save};
+use knn_file::{Kind, Reader, Save, Writer};
 use knn_index::Search;
 use knn_search::store::Array;
 

@@ -3,6 +3,7 @@
 use knn::RowSink;
 use knn::datasets::generate::Shape;
 use knn::prelude::*;
+use knn_search::engine::HasEngine;
 
 use crate::support::*;
 

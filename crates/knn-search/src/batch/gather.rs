@@ -9,7 +9,7 @@ use super::room::check_room;
 use super::{Batch, lock};
 use crate::engine::{Engine, Receiver};
 use crate::request::plan::Plan;
-use crate::results::neighbors::{Lengths, Span};
+use crate::results::neighbors::{Lengths, Location};
 use crate::{Neighbor, Neighbors, RowSink, Sink};
 
 pub(crate) fn into_sink<F: Float, S: Sink<F>>(
@@ -37,17 +37,23 @@ pub(crate) fn gather<F: Float>(
         return Ok(Neighbors { pieces: vec![found], lengths: Lengths::Even(k) });
     }
     check_room(engine, queries, plan.request)?;
-    let (mut spans, all_pieces) = (zeroed_vec(queries.len(), 1)?, Mutex::new(Vec::new()));
-    Batch::over(&mut spans).run(engine, plan.part_sizes(engine), |workspace, part, spans| {
-        let mut kept = Kept { spans, pieces: vec![Vec::new()], error: None };
-        workspace.answer(engine, plan, rows_of(queries, part), &mut kept)?;
-        let mut all_pieces = lock(&all_pieces);
-        kept.spans.iter_mut().for_each(|span| span.piece += all_pieces.len() as u32);
-        all_pieces.append(&mut kept.pieces);
-        kept.error.map_or(Ok(()), Err)
-    })?;
+    let (mut locations, all_pieces) = (zeroed_vec(queries.len(), 1)?, Mutex::new(Vec::new()));
+    Batch::over(&mut locations).run(
+        engine,
+        plan.part_sizes(engine),
+        |workspace, part, locations| {
+            let mut kept = Kept { locations, pieces: vec![Vec::new()], error: None };
+            workspace.answer(engine, plan, rows_of(queries, part), &mut kept)?;
+            let mut all_pieces = lock(&all_pieces);
+            kept.locations
+                .iter_mut()
+                .for_each(|location| location.piece += all_pieces.len() as u32);
+            all_pieces.append(&mut kept.pieces);
+            kept.error.map_or(Ok(()), Err)
+        },
+    )?;
     let pieces = std::mem::take(&mut *lock(&all_pieces));
-    Ok(Neighbors { pieces, lengths: Lengths::Uneven(spans) })
+    Ok(Neighbors { pieces, lengths: Lengths::Uneven(locations) })
 }
 
 /// The values of some of `queries`, and the number of the first.
@@ -70,7 +76,7 @@ impl<F: Float, S: Sink<F>> Receiver<F> for ToSink<S> {
 
 /// Keeps one part's answers in the order that they come, in pieces that are never moved.
 struct Kept<'a, F> {
-    spans: &'a mut [Span],
+    locations: &'a mut [Location],
     pieces: Vec<Vec<Neighbor<F>>>,
     error: Option<Error>,
 }
@@ -82,7 +88,7 @@ impl<F: Float> Receiver<F> for Kept<'_, F> {
         const LARGEST: usize = 1 << 22;
         let last = &self.pieces[self.pieces.len() - 1];
         if self.error.is_none() && last.capacity() - last.len() < neighbors.len() {
-            let room = (GROWTH * last.len()).max(4 * self.spans.len()).min(LARGEST);
+            let room = (GROWTH * last.len()).max(4 * self.locations.len()).min(LARGEST);
             match reserved_vec(room.max(neighbors.len())) {
                 Ok(piece) => self.pieces.push(piece),
                 Err(error) => self.error = Some(error),
@@ -91,7 +97,7 @@ impl<F: Float> Receiver<F> for Kept<'_, F> {
         if self.error.is_none() {
             let piece = self.pieces.len() - 1;
             let (start, len) = (self.pieces[piece].len(), neighbors.len() as u32);
-            self.spans[query] = Span { piece: piece as u32, len, start };
+            self.locations[query] = Location { piece: piece as u32, len, start };
             self.pieces[piece].extend_from_slice(neighbors);
         }
     }

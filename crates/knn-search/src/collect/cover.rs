@@ -8,8 +8,8 @@ use knn_core::Float;
 use knn_core::simd::{LANES, Lanes, set_bits};
 use knn_metrics::space::Reach;
 
-use super::{Collector, Query, RUN};
-use crate::store::Store;
+use super::{Collector, Query};
+use crate::store::{RUN, Store};
 
 /// Some of the points within a query's radius. Slots run on past the store's, through the rows that
 /// are outside the space.

@@ -11,9 +11,7 @@ use fearless_simd::Simd;
 use knn_core::Float;
 use knn_core::simd::LANES;
 
-use crate::store::Store;
-pub(crate) use crate::store::blocks::RUN;
-pub use crate::store::blocks::RUN_SLOTS;
+use crate::store::{RUN, RUN_SLOTS, Store};
 pub use cover::{Hits, Visit};
 pub use query::Query;
 

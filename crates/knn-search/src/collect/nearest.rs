@@ -13,11 +13,11 @@ use knn_core::simd::{LANES, Lanes, prefetch};
 use knn_core::{Float, Result};
 
 use super::shortlist::Shortlist;
-use super::{Collector, Query, RUN, RUN_SLOTS, runs};
+use super::{Collector, Query, runs};
 use crate::Neighbor;
 use crate::sort::select::{coarse_keys, select_few};
 use crate::sort::{SortScratch, sort_into};
-use crate::store::Store;
+use crate::store::{RUN, RUN_SLOTS, Store};
 
 /// The candidates that must gather before the limit is tightened again. Tightening costs as much
 /// as measuring a leaf or two: from 3 to 8 searches got a tenth faster, and beyond that no more.

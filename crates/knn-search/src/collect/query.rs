@@ -10,8 +10,7 @@ use knn_metrics::kernel::{Fold, Kernel, fold_columns, fold_rows};
 use knn_metrics::space::Space;
 use knn_metrics::with_fold;
 
-use super::RUN;
-use crate::store::{Allowed, Blocks, Store};
+use crate::store::{Allowed, Blocks, RUN, Store};
 
 /// The first error of a metric that can fail. A search notes it here and runs to its end, because
 /// a `Result` around each vector keeps the compiler from holding it in a register.

@@ -8,9 +8,17 @@ use knn_metrics::space::Reach;
 use crate::collect::Visit;
 use crate::collect::nearest::Nearest;
 use crate::sort::SortScratch;
-use crate::store::{Allowed, Store};
+use crate::store::{Allowed, Embedded, Store};
 use crate::{Neighbor, scan, tree};
 pub use compiled::{Compiled, of_type};
+
+/// What an index must provide to have all the methods of [`Search`](crate::Search).
+pub trait HasEngine<F: Float>: Send + Sync {
+    fn engine(&self) -> &dyn Engine<F>;
+
+    /// An index of the same kind over other points.
+    fn build_alike(&self, points: &Embedded<F>) -> Result<Box<dyn HasEngine<F>>>;
+}
 
 /// A way to search a [`Store`]. It sees only valid, embedded queries.
 pub trait Engine<F: Float>: Send + Sync {

@@ -3,19 +3,19 @@
 use knn_core::memory::TryVec;
 use knn_core::{Float, Result};
 
-use crate::Search;
+use crate::engine::HasEngine;
 use crate::store::{Allowed, Embedded};
 use crate::threads::interruptible;
 
 pub(crate) struct Narrowed<F: Float> {
-    pub(crate) index: Box<dyn Search<F>>,
+    pub(crate) index: Box<dyn HasEngine<F>>,
     /// The user's row for each of its own. They ascend, so ties fall the same way.
     pub(crate) rows: Vec<u32>,
 }
 
 impl<F: Float> Narrowed<F> {
     pub(crate) fn if_repaid(
-        whole: &(impl Search<F> + ?Sized),
+        whole: &(impl HasEngine<F> + ?Sized),
         allowed: &Allowed,
         queries: usize,
     ) -> Result<Option<Self>> {

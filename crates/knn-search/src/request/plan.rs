@@ -3,9 +3,9 @@
 use knn_core::{Float, Result};
 
 use super::narrowed::Narrowed;
-use crate::engine::{Engine, PartSizes};
+use crate::Request;
+use crate::engine::{Engine, HasEngine, PartSizes};
 use crate::store::Allowed;
-use crate::{Request, Search};
 
 /// What a radius is taken to hold, for sizing the parts.
 pub(crate) const USUAL_WITHIN: usize = 32;
@@ -54,7 +54,7 @@ impl<'a, F: Float> Plan<'a, F> {
 
     /// Like [`Plan::new`], for a search that may use every thread, and take time to prepare.
     pub(crate) fn for_batch(
-        index: &(impl Search<F> + ?Sized),
+        index: &(impl HasEngine<F> + ?Sized),
         request: Request<'a, F>,
         queries: usize,
     ) -> Result<Self> {

@@ -37,12 +37,12 @@ pub struct Neighbors<F> {
 pub(crate) enum Lengths {
     /// So many for each query, one query after another in one piece.
     Even(usize),
-    Uneven(Vec<Span>),
+    Uneven(Vec<Location>),
 }
 
 /// Where one query's neighbours lie.
 #[derive(Clone, Copy, Zeroable)]
-pub(crate) struct Span {
+pub(crate) struct Location {
     pub(crate) piece: u32,
     pub(crate) len: u32,
     pub(crate) start: usize,
@@ -53,7 +53,7 @@ impl<F> Neighbors<F> {
     pub fn len(&self) -> usize {
         match &self.lengths {
             Lengths::Even(k) => self.pieces[0].len() / k,
-            Lengths::Uneven(spans) => spans.len(),
+            Lengths::Uneven(locations) => locations.len(),
         }
     }
 
@@ -80,8 +80,8 @@ impl<F> Index<usize> for Neighbors<F> {
     fn index(&self, query: usize) -> &Self::Output {
         match &self.lengths {
             &Lengths::Even(k) => &self.pieces[0][query * k..][..k],
-            Lengths::Uneven(spans) => {
-                let Span { piece, len, start } = spans[query];
+            Lengths::Uneven(locations) => {
+                let Location { piece, len, start } = locations[query];
                 &self.pieces[piece as usize][start..][..len as usize]
             }
         }

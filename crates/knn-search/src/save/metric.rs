@@ -1,7 +1,7 @@
 //! The metric in a file.
 
 use knn_core::{Error, FileFault, Float, Result};
-use knn_file::internal::{Reader, Writer};
+use knn_file::{Reader, Writer};
 use knn_metrics::space::Space;
 use knn_metrics::{BuiltinMetric, Haversine, Mahalanobis, Minkowski, WeightedMinkowski};
 

@@ -5,7 +5,7 @@ mod metric;
 mod points;
 
 use knn_core::{Error, Float, Result, instruction_set};
-use knn_file::internal::{Reader, Writer};
+use knn_file::{Reader, Writer};
 
 use crate::engine::Engine;
 use crate::store::{Embedded, Store};

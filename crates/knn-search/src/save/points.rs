@@ -3,7 +3,7 @@
 use knn_core::memory::TryVec;
 use knn_core::range::check_finite;
 use knn_core::{Error, FileFault, Float, Points, Result};
-use knn_file::internal::{Reader, Section, Writer};
+use knn_file::{Reader, Section, Writer};
 use knn_metrics::space::Space;
 use rayon::prelude::*;
 

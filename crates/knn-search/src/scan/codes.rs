@@ -9,8 +9,7 @@ use rayon::prelude::*;
 use super::coding::{Coding, with_coding};
 use super::scaling::Scaling;
 use super::threshold::BlockRounding;
-use crate::collect::RUN_SLOTS;
-use crate::store::{Array, Embedded};
+use crate::store::{Array, Embedded, RUN_SLOTS};
 
 /// With more axes, a sum of byte products could overflow an `i32`.
 pub(super) const MAX_DIMENSION: usize = 1 << 16;

@@ -2,7 +2,7 @@
 
 use knn_core::range::check_finite;
 use knn_core::{Error, Float, Result};
-use knn_file::internal::{Reader, Writer};
+use knn_file::{Reader, Writer};
 
 use super::Scan;
 use super::codes::{CodeSize, Codes};

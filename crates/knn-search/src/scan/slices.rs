@@ -8,8 +8,8 @@ use knn_core::{Float, Result};
 use super::Scan;
 use crate::Neighbor;
 use crate::batch::lock;
-use crate::collect::RUN_SLOTS;
 use crate::engine::{Goal, Receiver, Scratch};
+use crate::store::RUN_SLOTS;
 use crate::threads::on_threads;
 
 /// A slice of fewer values is searched in about the time that its thread takes to wake.

@@ -5,8 +5,8 @@ use knn_core::simd::{LANES, set_bits};
 use knn_core::{Float, Result};
 use rayon::prelude::*;
 
+use super::RUN;
 use super::Store;
-use crate::collect::RUN;
 use crate::request::Filter;
 use crate::threads::TASK_VALUES;
 

@@ -11,9 +11,9 @@ use super::{Bounds, Tree};
 use crate::collect::cover::Cover;
 use crate::collect::nearest::Arrival;
 use crate::collect::query::Failure;
-use crate::collect::{Query, RUN_SLOTS, Visit};
+use crate::collect::{Query, Visit};
 use crate::engine::{Engine, Goal, PartSizes, Receiver, Scratch};
-use crate::store::{Allowed, Store};
+use crate::store::{Allowed, RUN_SLOTS, Store};
 
 /// How many queries ahead a batch fetches its input and output: about one trip to memory.
 const LOOKAHEAD: usize = 4;

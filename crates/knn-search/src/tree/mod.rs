@@ -19,9 +19,9 @@ use knn_core::simd::{Lanes, Mask};
 use knn_core::{Float, Result};
 use knn_metrics::space::Space;
 
-use crate::collect::{Query, RUN_SLOTS};
+use crate::collect::Query;
 pub use crate::sort::select::{count_less_and_equal, largest};
-use crate::store::{Array, Store};
+use crate::store::{Array, RUN_SLOTS, Store};
 pub use cell::Cell;
 pub use cut::{Cut, Median};
 pub(crate) use engine::TreeScratch;

@@ -1,7 +1,7 @@
 //! A tree's layout in a file: its nodes, and their bounds.
 
 use knn_core::{Float, Result};
-use knn_file::internal::{Reader, Writer};
+use knn_file::{Reader, Writer};
 use knn_metrics::space::Space;
 
 use super::node::{self, Node};

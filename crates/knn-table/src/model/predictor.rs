@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use knn_core::memory::TryVec;
 use knn_core::{Float, Points, Result};
-use knn_file::internal::Writer;
+use knn_file::Writer;
 use knn_models::index::Search;
 use knn_models::{Classifier, Extent, Influence, Label, Regressor, Save, Scaler, Scaling, Weights};
 

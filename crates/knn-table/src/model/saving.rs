@@ -3,8 +3,7 @@
 
 use knn_core::memory::TryVec;
 use knn_core::{Error, FileFault, Float, Result};
-use knn_file::internal::{Reader, Writer};
-use knn_file::{Kind, Load, Save};
+use knn_file::{Kind, Load, Reader, Save, Writer};
 use knn_models::index::Index;
 use knn_models::{AnyLoaded, Loaded, Scaler};
 

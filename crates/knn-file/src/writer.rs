@@ -8,6 +8,7 @@ use crate::checksum::Checksums;
 use crate::format::{ALIGNMENT, ArrayEntry, HEADER_LIMIT, Header, Preamble, encode};
 use crate::{IndexSummary, Kind};
 
+/// A file that is being saved. It borrows its arrays.
 #[derive(Default)]
 pub struct Writer<'a> {
     header: Header,
@@ -22,6 +23,7 @@ impl<'a> Writer<'a> {
         &mut self.header.index
     }
 
+    /// Says what the file holds.
     pub fn kind(&mut self, kind: Kind) {
         self.header.kind = kind.name().to_owned();
     }
@@ -36,6 +38,7 @@ impl<'a> Writer<'a> {
         value.into_iter().for_each(|value| self.record(name, value));
     }
 
+    /// Adds an array, which loading can use where it lies.
     pub fn array<T: Pod>(&mut self, name: &str, values: &'a [T]) {
         let bytes: &[u8] = bytemuck::cast_slice(values);
         let entry = ArrayEntry { name: name.to_owned(), bytes: bytes.len(), checksum: 0 };

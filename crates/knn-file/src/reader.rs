@@ -17,6 +17,7 @@ use crate::{Contents, Kind, SavedFile};
 /// that goes unread could change an answer.
 const IGNORABLE: [&str; 3] = ["layout/", "tuning/", "table/"];
 
+/// A file that is being loaded. Each record and array can be taken once.
 pub struct Reader(SavedFile);
 
 impl Reader {
@@ -49,10 +50,12 @@ impl Reader {
         }
     }
 
+    /// What the header says that the file holds.
     pub fn contents(&self) -> &Contents {
         &self.0.contents
     }
 
+    /// The name of the layout that its arrays are in.
     pub fn layout(&self) -> &str {
         &self.0.layout
     }
@@ -62,6 +65,7 @@ impl Reader {
         self.0.verified
     }
 
+    /// An error unless the file holds that kind of index or model.
     pub fn expect_kind(&self, wanted: Kind) -> Result<()> {
         Error::check_held(self.contents().kind.with_article(), wanted.with_article())
     }
@@ -75,14 +79,17 @@ impl Reader {
         }
     }
 
+    /// A record, if the file has it.
     pub fn optional<T: DeserializeOwned>(&mut self, name: &str) -> Result<Option<T>> {
         self.0.records.remove(name).map(|bytes| decode_record(&bytes, name)).transpose()
     }
 
+    /// A record that the file must have.
     pub fn record<T: DeserializeOwned>(&mut self, name: &str) -> Result<T> {
         self.optional(name)?.ok_or_else(|| missing(name))
     }
 
+    /// Whether a record or an array of that name is still to be taken.
     pub fn has(&self, name: &str) -> bool {
         self.0.arrays.contains_key(name) || self.0.records.contains_key(name)
     }

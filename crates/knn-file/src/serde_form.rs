@@ -6,10 +6,12 @@ use serde_bytes::ByteBuf;
 
 use crate::{Load, Save, SavedFile};
 
+/// Serialises `value` as the bytes of its file.
 pub fn serialize<S: Serializer>(value: &impl Save, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.serialize_bytes(&value.to_bytes().map_err(ser::Error::custom)?)
 }
 
+/// The reverse of [`serialize`].
 pub fn deserialize<'de, T: Load, D: Deserializer<'de>>(deserializer: D) -> Result<T, D::Error> {
     T::from_file(SavedFile::deserialize(deserializer)?).map_err(de::Error::custom)
 }
@@ -28,17 +30,17 @@ macro_rules! serde_as_file {
     ([$($generics:tt)*] $saved:ty) => {
         const _: () = {
             use std::result::Result;
-            use $crate::internal::serde::{Deserialize, Deserializer, Serialize, Serializer};
+            use $crate::serde::{Deserialize, Deserializer, Serialize, Serializer};
 
             impl<$($generics)*> Serialize for $saved where Self: $crate::Save {
                 fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                    $crate::internal::serialize(self, serializer)
+                    $crate::serialize(self, serializer)
                 }
             }
 
             impl<'de, $($generics)*> Deserialize<'de> for $saved where Self: $crate::Load {
                 fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                    $crate::internal::deserialize(deserializer)
+                    $crate::deserialize(deserializer)
                 }
             }
         };
