@@ -79,6 +79,16 @@ macro_rules! builtin_metrics {
         }
 
         impl MetricName {
+            /// Whether columns can be scaled without spoiling it.
+            #[doc(hidden)]
+            pub fn takes_scaling(self) -> bool {
+                match self {
+                    $(Self::$plain => BuiltinMetric::$plain.refusal_of_scaling().is_none(),)+
+                    Self::Minkowski(_) => true,
+                    Self::Haversine | Self::Mahalanobis => false,
+                }
+            }
+
             /// The metric itself. Only Mahalanobis looks at `points`.
             #[cfg(feature = "nalgebra")]
             pub fn fitted_to<F: Float>(
@@ -160,11 +170,20 @@ impl BuiltinMetric {
         Self::PLAIN.iter().find(|plain| plain.name() == name).cloned()
     }
 
-    /// Whether it asks only which values are 0, so that shifting a column would spoil it.
+    /// If scaling the columns would spoil this metric, what an error says that a scaling must be.
     #[doc(hidden)]
-    pub fn is_boolean(&self) -> bool {
+    pub fn refusal_of_scaling(&self) -> Option<&'static str> {
         use BuiltinMetric::*;
-        matches!(self, Jaccard | Dice | RogersTanimoto | RussellRao | SokalSneath | Yule)
+        match self {
+            Haversine(_) | Mahalanobis(_) => {
+                Some("none under haversine or Mahalanobis, which have units of their own")
+            }
+            Jaccard | Dice | RogersTanimoto | RussellRao | SokalSneath | Yule => {
+                Some("none under a boolean metric, since scaling would change which values are 0")
+            }
+            Euclidean | SquaredEuclidean | Manhattan | Cosine | Correlation | Chebyshev
+            | Hamming | Canberra | BrayCurtis | Minkowski(_) | WeightedMinkowski(_) => None,
+        }
     }
 
     pub(crate) fn obeys_triangle_inequality(&self) -> bool {

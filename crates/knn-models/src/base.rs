@@ -1,7 +1,5 @@
 //! What every fitted model has: its training rows, scaled and indexed, and how they are weighed.
 
-use std::sync::OnceLock;
-
 use bytemuck::Zeroable;
 use knn_core::memory::{TryVec, zeroed_vec};
 use knn_core::{Error, Float, Points, Result};
@@ -9,9 +7,10 @@ use knn_index::{Algorithm, Hints, Index, Neighbor, Request, RowSink, Search};
 use knn_search::store::Array;
 
 use crate::extent::Size;
-use crate::outputs::{Outputs, Rows};
+use crate::neighborhoods::{NeighborSource, Neighborhoods};
 use crate::params::Options;
-use crate::weights::check_factor;
+use crate::training_set::{Queries, TrainingSet};
+use crate::weights::{Weighting, check_factor};
 use crate::{Extent, Influence, Scaler, Scaling, Weights};
 
 #[derive(Debug)]
@@ -29,13 +28,13 @@ pub(crate) struct Base<F: Float> {
 impl<F: Float> Options<F> {
     /// Checks that there is a target and a weight for each of `points`, and returns the rows that
     /// are not dropped.
-    pub(crate) fn kept_rows(&self, points: &Points<F>, targets: usize) -> Result<Vec<usize>> {
-        Error::check_length("targets, one for each row", points.len(), targets)?;
-        let mut rows = (0..points.len()).try_vec()?;
-        if let Some(weights) = self.sample_weights.checked(points.len())? {
+    pub(crate) fn kept_rows(&self, points: usize, targets: usize) -> Result<Vec<usize>> {
+        Error::check_length("targets, one for each row", points, targets)?;
+        let mut rows = (0..points).try_vec()?;
+        if let Some(weights) = self.sample_weights.checked(points)? {
             rows.retain(|&row| weights[row] != 0.0);
             rows.iter().try_for_each(|&row| check_factor("a sample weight", weights[row]))?;
-            if rows.is_empty() && !points.is_empty() {
+            if rows.is_empty() && points > 0 {
                 return Err(Error::parameter(
                     "every sample weight",
                     "zero",
@@ -71,11 +70,7 @@ impl<F: Float> Base<F> {
             )?;
         }
         let all = rows.iter().copied().eq(0..points.len());
-        let kept = if all {
-            Points::new(points.values(), points.dimension())?
-        } else {
-            points.select(rows)?
-        };
+        let kept = if all { points.view() } else { points.select(rows)? };
         let algorithm = match (options.algorithm, extent.size()) {
             (Algorithm::Auto(hints), Size::K(k)) => Hints { k: Some(k), ..hints }.into(),
             (Algorithm::Auto(hints), Size::Radius(radius)) => {
@@ -106,27 +101,31 @@ impl<F: Float> Base<F> {
         })
     }
 
-    /// Replaces `weights` with those of `neighbors` under `scheme`, sample weights included.
-    #[inline]
-    pub(crate) fn weigh(
-        &self,
-        scheme: &Weights,
-        neighbors: &[Neighbor<impl Float>],
-        weights: &mut Vec<f64>,
-    ) -> Result<()> {
-        scheme.weigh(neighbors, weights).map(|()| self.apply_sample_weights(neighbors, weights))
+    pub(crate) fn training_set(&self) -> TrainingSet<'_, F> {
+        let (scaler, rows) = (self.scaler.as_ref(), self.training_rows.as_deref());
+        TrainingSet { index: &self.index, scaler, rows }
     }
 
-    #[inline]
-    pub(crate) fn apply_sample_weights(
-        &self,
-        neighbors: &[Neighbor<impl Float>],
-        weights: &mut [f64],
-    ) {
-        if let Some(factors) = &self.sample_weights {
-            let pairs = weights.iter_mut().zip(neighbors);
-            pairs.for_each(|(weight, neighbor)| *weight *= factors[neighbor.row as usize]);
-        }
+    pub(crate) fn weighting<'a>(&'a self, scheme: &'a Weights) -> Weighting<'a> {
+        Weighting { scheme, sample_weights: self.sample_weights.as_deref() }
+    }
+
+    /// The neighbourhoods that the model was fitted for.
+    pub(crate) fn neighborhoods<'a>(
+        &'a self,
+        queries: Queries<'a, F>,
+        extent: impl Extent,
+    ) -> Neighborhoods<'a, F> {
+        let source = NeighborSource::Search(self.training_set(), queries, extent.size().request());
+        self.neighborhoods_from(source, &self.weights)
+    }
+
+    pub(crate) fn neighborhoods_from<'a>(
+        &'a self,
+        source: NeighborSource<'a, F>,
+        scheme: &'a Weights,
+    ) -> Neighborhoods<'a, F> {
+        Neighborhoods { source, weighting: self.weighting(scheme), training_rows: self.index.len() }
     }
 
     /// The neighbours of the user's `query`, and their weights.
@@ -136,33 +135,13 @@ impl<F: Float> Base<F> {
         request: Request<F>,
     ) -> Result<(Vec<Neighbor<F>>, Vec<f64>)> {
         Error::check_width(self.index.dimension(), query.len())?;
-        let neighbors =
-            self.index.find(self.scaled(Points::new(query, query.len())?)?.values(), request)?;
+        let neighbors = self.index.find(
+            self.training_set().scaled(Points::new(query, query.len())?)?.values(),
+            request,
+        )?;
         let mut weights = Vec::new();
-        self.weigh(&self.weights, &neighbors, &mut weights)?;
+        self.weighting(&self.weights).weigh(&neighbors, &mut weights)?;
         Ok((neighbors, weights))
-    }
-
-    /// Calls `fill` with the number of each of the scaled `queries`, its neighbours, and its rows.
-    pub(crate) fn search<'r, A: Send, B: Send>(
-        &self,
-        queries: Points<F>,
-        request: Request<F>,
-        rows: (Rows<'r, A>, Rows<'r, B>),
-        mut fill: impl FnMut(usize, &[Neighbor<F>], &mut [A], &mut [B]) -> Result<()> + Clone + Send,
-    ) -> Result<()> {
-        let first_error = OnceLock::new();
-        let error = &first_error;
-        let fill = move |query, neighbors: &[Neighbor<F>], a: &mut [A], b: &mut [B]| {
-            if error.get().is_none()
-                && let Err(failure) = fill(query, neighbors, a, b)
-            {
-                error.get_or_init(|| failure);
-            }
-        };
-        let outputs = Outputs { queries: 0..queries.len(), rows, fill };
-        self.index.find_into(queries, request, outputs)?;
-        first_error.into_inner().map_or(Ok(()), Err)
     }
 
     /// Whether every query has k neighbours that all count the same.
@@ -179,15 +158,12 @@ impl<F: Float> Base<F> {
     ) -> Result<Vec<T>> {
         let mut values = zeroed_vec(queries.len(), 1)?;
         let sink = RowSink::new(&mut values, 1, move |neighbors, row| row[0] = value(neighbors));
-        self.index.find_into(self.scaled(queries)?, extent.size().request(), sink)?;
+        self.index.find_into(
+            self.training_set().scaled(queries)?,
+            extent.size().request(),
+            sink,
+        )?;
         Ok(values)
-    }
-
-    pub(crate) fn scaled<'q>(&self, queries: Points<'q, F>) -> Result<Points<'q, F>> {
-        match &self.scaler {
-            Some(scaler) => scaler.transform(queries),
-            None => Ok(queries),
-        }
     }
 
     /// Each of `neighbors`, with its share of `weights` and the `target` of its row in the index.
@@ -199,7 +175,7 @@ impl<F: Float> Base<F> {
     ) -> Result<Vec<Influence<T>>> {
         let total: f64 = weights.iter().sum();
         let influence = |(&Neighbor { row, distance }, weight): (&Neighbor<F>, &f64)| Influence {
-            row: self.training_rows.as_ref().map_or(row, |rows| rows[row as usize]),
+            row: self.training_set().user_row(row),
             distance: distance.to_f64(),
             weight: weight / total,
             target: target(row as usize),

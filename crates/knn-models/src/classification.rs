@@ -7,9 +7,9 @@ use knn_core::{Error, Float, IntoPoints, Points, Result};
 use knn_search::store::Array;
 
 use crate::base::Base;
-use crate::classifier::Voters;
 use crate::params::Options;
 use crate::targets::{common_length, encode};
+use crate::voters::Voters;
 use crate::weights::check_factor;
 use crate::{Classifier, Extent, Params, Radius, TieBreak};
 
@@ -102,7 +102,7 @@ impl<F: Float, L: Ord + Clone, E: Extent> Params<F, Classification<L>, E> {
         outputs: &[impl AsRef<[L]>],
         base: Option<Base<F>>,
     ) -> Result<Classifier<F, L, E>> {
-        let rows = self.options.kept_rows(points, common_length(outputs)?)?;
+        let rows = self.options.kept_rows(points.len(), common_length(outputs)?)?;
         self.task.class_weights.check(outputs)?;
         let encode = |labels: &[L]| {
             let (classes, codes) = if self.task.keeps_every_class && rows.len() < labels.len() {

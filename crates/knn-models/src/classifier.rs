@@ -1,15 +1,15 @@
 //! Classification by the vote of the neighbours.
 
-use knn_core::memory::{TryVec, filled, zeroed_vec};
+use knn_core::memory::TryVec;
 use knn_core::{Float, IntoPoints, Result};
 use knn_index::Neighbor;
-use knn_search::store::Array;
 
 use crate::base::{Base, base_accessors, check_one_output};
 use crate::extent::Size;
-use crate::outputs::Rows;
 use crate::tally::{FEW_VOTES, Tally, plurality};
-use crate::{Explanation, Extent, Nearest, Neighborhoods, Radius, TieBreak, accuracy};
+use crate::training_set::Queries;
+use crate::voters::{Decisions, Voters, vote_batch};
+use crate::{Explanation, Extent, Nearest, Radius, TieBreak, accuracy};
 
 /// A fitted classifier. Labels are of any type `L` that can be ordered and cloned.
 ///
@@ -29,7 +29,7 @@ use crate::{Explanation, Extent, Nearest, Neighborhoods, Radius, TieBreak, accur
 pub struct Classifier<F: Float, L, E = Nearest> {
     pub(crate) base: Base<F>,
     pub(crate) extent: E,
-    /// One for each output, as is the next. Threads share these, and so need not share labels.
+    /// One for each output, as is the next. The threads share only these, so labels need not be `Sync`.
     pub(crate) outputs: Vec<Voters>,
     pub(crate) classes: Vec<Vec<L>>,
     pub(crate) fallback: Option<L>,
@@ -45,15 +45,6 @@ pub struct Classifier<F: Float, L, E = Nearest> {
 /// # Ok::<(), knn_models::Error>(())
 /// ```
 pub type RadiusClassifier<F, L> = Classifier<F, L, Radius>;
-
-/// How the training rows vote on one output.
-#[derive(Debug)]
-pub(crate) struct Voters {
-    /// Each row's position in the classes.
-    pub(crate) class_of_row: Array<u32>,
-    pub(crate) class_weights: Vec<f64>,
-    pub(crate) tie_break: TieBreak,
-}
 
 /// One query's label, and the probability of each class.
 #[derive(Clone, Debug, PartialEq)]
@@ -177,7 +168,7 @@ impl<F: Float, L: Ord + Clone, E: Extent> Classifier<F, L, E> {
                     .try_vec()?,
             ]);
         }
-        let (winners, _) = self.vote_batch(self.base.neighborhoods(queries, self.extent), false)?;
+        let winners = self.vote_on(Queries::Given(queries), false)?.winners;
         (0..self.outputs.len()).map(|output| self.labels(output, &winners)).collect()
     }
 
@@ -187,8 +178,8 @@ impl<F: Float, L: Ord + Clone, E: Extent> Classifier<F, L, E> {
         queries: impl IntoPoints<'q, F>,
     ) -> Result<Vec<Predictions<E::Answer<L>>>> {
         let (count, width) = (self.outputs.len(), self.classes.iter().map(Vec::len).sum());
-        let neighborhoods = self.base.neighborhoods(queries.into_points()?, self.extent);
-        let (winners, mut shares) = self.vote_batch(neighborhoods, true)?;
+        let Decisions { winners, values: mut shares } =
+            self.vote_on(Queries::Given(queries.into_points()?), true)?;
         let mut start = 0;
         let predictions = self.classes.iter().enumerate().map(|(output, classes)| {
             let mut probabilities = match count {
@@ -207,6 +198,12 @@ impl<F: Float, L: Ord + Clone, E: Extent> Classifier<F, L, E> {
         predictions.collect()
     }
 
+    /// The label of each training row that it kept, by the vote of the other rows.
+    pub fn predict_others(&self) -> Result<Vec<E::Answer<L>>> {
+        check_one_output(self.outputs.len())?;
+        self.labels(0, &self.vote_on(Queries::Stored, false)?.winners)
+    }
+
     fn vote(&self, query: &[F]) -> Result<(Tally, Vec<Neighbor<F>>, Vec<f64>)> {
         check_one_output(self.outputs.len())?;
         let (neighbors, weights) = self.base.consult(query, self.extent.size().request())?;
@@ -216,36 +213,8 @@ impl<F: Float, L: Ord + Clone, E: Extent> Classifier<F, L, E> {
         Ok((tally, neighbors, weights))
     }
 
-    /// For each query, each output's winning position in its classes, and if wanted the shares of
-    /// all their classes. No fallback is applied.
-    #[doc(hidden)]
-    pub fn vote_batch(
-        &self,
-        neighborhoods: Neighborhoods<F>,
-        with_shares: bool,
-    ) -> Result<(Vec<Option<u32>>, Vec<f64>)> {
-        let (outputs, len) = (&self.outputs, self.base.queries(&neighborhoods));
-        let width = if with_shares { self.classes.iter().map(Vec::len).sum() } else { 0 };
-        let (mut winners, mut shares) =
-            (filled(None, len * outputs.len())?, zeroed_vec(len, width)?);
-        let mut tallies: Vec<_> = outputs.iter().map(Voters::tally).collect();
-        let rows = (Rows(&mut winners, outputs.len()), Rows(&mut shares, width));
-        self.base.for_each_neighborhood(
-            neighborhoods,
-            rows,
-            move |neighbors, weights, winners, mut shares| {
-                for ((voters, tally), winner) in outputs.iter().zip(&mut tallies).zip(winners) {
-                    tally.start(neighbors.len())?;
-                    voters.vote(neighbors, weights, tally);
-                    *winner = tally.winner();
-                    if let Some(shares) = shares.split_off_mut(..voters.class_weights.len()) {
-                        tally.write_shares(shares);
-                    }
-                }
-                Ok(())
-            },
-        )?;
-        Ok((winners, shares))
+    fn vote_on(&self, queries: Queries<F>, with_shares: bool) -> Result<Decisions> {
+        vote_batch(&self.outputs, self.base.neighborhoods(queries, self.extent), with_shares)
     }
 
     fn fall_back(&self, output: usize, winner: Option<u32>, probabilities: &mut [f64]) {
@@ -255,16 +224,12 @@ impl<F: Float, L: Ord + Clone, E: Extent> Classifier<F, L, E> {
         }
     }
 
-    pub(crate) fn label(&self, output: usize, winner: Option<u32>) -> E::Answer<L> {
+    fn label(&self, output: usize, winner: Option<u32>) -> E::Answer<L> {
         let class = winner.map(|class| &self.classes[output][class as usize]);
         E::answer(class.or(self.fallback.as_ref()).cloned())
     }
 
-    pub(crate) fn labels(
-        &self,
-        output: usize,
-        winners: &[Option<u32>],
-    ) -> Result<Vec<E::Answer<L>>> {
+    fn labels(&self, output: usize, winners: &[Option<u32>]) -> Result<Vec<E::Answer<L>>> {
         let rows = winners.chunks_exact(self.outputs.len());
         rows.map(|winners| self.label(output, winners[output])).try_vec()
     }
@@ -297,21 +262,5 @@ impl<F: Float, L: Ord + Clone> RadiusClassifier<F, L> {
     pub fn score<'q>(&self, queries: impl IntoPoints<'q, F>, labels: &[L]) -> Result<f64> {
         let truth = labels.iter().cloned().map(Some).try_vec()?;
         accuracy(&truth, &self.predict_batch(queries)?)
-    }
-}
-
-impl Voters {
-    pub(crate) fn tally(&self) -> Tally {
-        Tally::new(self.class_weights.len(), self.tie_break)
-    }
-
-    /// Adds the votes of the next nearest `neighbors` to `tally`.
-    #[inline]
-    pub(crate) fn vote<F>(&self, neighbors: &[Neighbor<F>], weights: &[f64], tally: &mut Tally) {
-        let (class_of_row, class_weights) = (&*self.class_of_row, &*self.class_weights);
-        tally.add(neighbors.iter().zip(weights).map(|(neighbor, weight)| {
-            let class = class_of_row[neighbor.row as usize];
-            (class, weight * class_weights[class as usize])
-        }));
     }
 }

@@ -1,7 +1,10 @@
 //! Where a model writes a batch: two rows of values for each query.
 
+use std::sync::OnceLock;
+
 use knn_core::simd::prefetch;
-use knn_index::{Neighbor, Sink};
+use knn_core::{Float, Points, Result};
+use knn_index::{Index, Neighbor, Request, Search, Sink};
 
 /// Rows of one width, which may be 0.
 pub(crate) struct Rows<'a, T>(pub(crate) &'a mut [T], pub(crate) usize);
@@ -17,11 +20,33 @@ impl<T> Rows<'_, T> {
     }
 }
 
-/// Calls `fill` with each query's number, its neighbours, and its two rows.
-pub(crate) struct Outputs<'a, A, B, Fill> {
-    pub(crate) queries: std::ops::Range<usize>,
-    pub(crate) rows: (Rows<'a, A>, Rows<'a, B>),
-    pub(crate) fill: Fill,
+/// Calls `fill` with the number of each of `queries`, its neighbours, and its output rows.
+pub(crate) fn search_into<'r, F: Float, A: Send, B: Send>(
+    index: &Index<F>,
+    queries: Points<F>,
+    request: Request<F>,
+    rows: (Rows<'r, A>, Rows<'r, B>),
+    mut fill: impl FnMut(usize, &[Neighbor<F>], &mut [A], &mut [B]) -> Result<()> + Clone + Send,
+) -> Result<()> {
+    let first_error = OnceLock::new();
+    let error = &first_error;
+    let fill = move |query, neighbors: &[Neighbor<F>], a: &mut [A], b: &mut [B]| {
+        if error.get().is_none()
+            && let Err(failure) = fill(query, neighbors, a, b)
+        {
+            error.get_or_init(|| failure);
+        }
+    };
+    let outputs = Outputs { queries: 0..queries.len(), rows, fill };
+    index.find_into(queries, request, outputs)?;
+    first_error.into_inner().map_or(Ok(()), Err)
+}
+
+/// The sink of [`search_into`].
+struct Outputs<'a, A, B, Fill> {
+    queries: std::ops::Range<usize>,
+    rows: (Rows<'a, A>, Rows<'a, B>),
+    fill: Fill,
 }
 
 impl<F, A: Send, B: Send, Fill> Sink<F> for Outputs<'_, A, B, Fill>

@@ -77,7 +77,8 @@ impl<F: Float, Task, E> Params<F, Task, E> {
     }
 
     /// How to scale the columns. The model learns it from the training rows, and applies it to every
-    /// query. By default they are used as they are. Haversine and Mahalanobis take no scaling.
+    /// query. By default they are used as they are. Haversine, Mahalanobis and the boolean metrics
+    /// take no scaling.
     pub fn scaling(mut self, scaling: Scaling) -> Self {
         self.options.scaling = scaling;
         self

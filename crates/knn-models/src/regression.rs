@@ -6,6 +6,7 @@ use knn_search::store::Array;
 
 use crate::base::Base;
 use crate::targets::{check_targets, common_length};
+use crate::values::Targets;
 use crate::{Average, Extent, Params, Radius, Regressor};
 
 /// The options that only a [`Regressor`] has. Set them through [`Params`].
@@ -63,20 +64,24 @@ impl<F: Float, E: Extent> Params<F, Regression, E> {
         outputs: &[impl AsRef<[f64]>],
         base: Option<Base<F>>,
     ) -> Result<Regressor<F, E>> {
-        let Regression { average, fallback } = self.task;
-        check_fallback(fallback)?;
-        outputs.iter().try_for_each(|targets| check_targets(targets.as_ref()))?;
-        let rows = self.options.kept_rows(points, common_length(outputs)?)?;
-        let mut targets = reserved_vec(rows.len() * outputs.len())?;
-        rows.iter().for_each(|&row| targets.extend(outputs.iter().map(|all| all.as_ref()[row])));
+        let rows = self.options.kept_rows(points.len(), common_length(outputs)?)?;
         Ok(Regressor {
+            targets: self.task.targets(outputs, &rows)?,
             base: base.map_or_else(|| Base::fit(&self.options, self.extent, points, &rows), Ok)?,
             extent: self.extent,
-            targets: Array::new(targets),
-            outputs: outputs.len(),
-            average,
-            fallback,
         })
+    }
+}
+
+impl Regression {
+    /// The targets of the training `rows`.
+    pub(crate) fn targets(&self, outputs: &[impl AsRef<[f64]>], rows: &[usize]) -> Result<Targets> {
+        let Self { average, fallback } = *self;
+        check_fallback(fallback)?;
+        outputs.iter().try_for_each(|targets| check_targets(targets.as_ref()))?;
+        let mut values = reserved_vec(rows.len() * outputs.len())?;
+        rows.iter().for_each(|&row| values.extend(outputs.iter().map(|all| all.as_ref()[row])));
+        Ok(Targets { values: Array::new(values), outputs: outputs.len(), average, fallback })
     }
 }
 

@@ -1,14 +1,14 @@
 //! Regression by the average of the neighbours.
 
-use knn_core::memory::{TryVec, zeroed_vec};
+use knn_core::memory::TryVec;
 use knn_core::{Float, IntoPoints, Result};
 use knn_index::Neighbor;
-use knn_search::store::Array;
 
 use crate::average::{Averager, plain_mean};
 use crate::base::{Base, base_accessors, check_one_output};
-use crate::outputs::Rows;
-use crate::{Average, Explanation, Extent, Nearest, Neighborhoods, Radius, r2};
+use crate::training_set::Queries;
+use crate::values::Targets;
+use crate::{Average, Explanation, Extent, Nearest, Radius, r2};
 
 /// A fitted regressor. Targets and predictions are `f64`, whatever the points are.
 ///
@@ -24,11 +24,7 @@ use crate::{Average, Explanation, Extent, Nearest, Neighborhoods, Radius, r2};
 pub struct Regressor<F: Float, E = Nearest> {
     pub(crate) base: Base<F>,
     pub(crate) extent: E,
-    /// Those of each row in turn, one for each output.
-    pub(crate) targets: Array<f64>,
-    pub(crate) outputs: usize,
-    pub(crate) average: Average,
-    pub(crate) fallback: Option<f64>,
+    pub(crate) targets: Targets,
 }
 
 /// A regressor by all the training rows within a radius. Its predictions are `Option`s.
@@ -47,12 +43,12 @@ impl<F: Float, E: Extent> Regressor<F, E> {
 
     /// The number of values that it predicts for each query.
     pub fn outputs(&self) -> usize {
-        self.outputs
+        self.targets.outputs
     }
 
     /// How it combines the neighbours' targets.
     pub fn average(&self) -> Average {
-        self.average
+        self.targets.average
     }
 
     /// The prediction for one query.
@@ -63,7 +59,8 @@ impl<F: Float, E: Extent> Regressor<F, E> {
     /// The prediction for one query, and the neighbours that it is the average of.
     pub fn explain(&self, query: &[F]) -> Result<Explanation<E::Answer<f64>, f64>> {
         let (prediction, neighbors, weights) = self.consult(query)?;
-        let neighbors = self.base.influences(&neighbors, &weights, |row| self.targets[row])?;
+        let neighbors =
+            self.base.influences(&neighbors, &weights, |row| self.targets.values[row])?;
         Ok(Explanation { prediction, neighbors })
     }
 
@@ -72,7 +69,7 @@ impl<F: Float, E: Extent> Regressor<F, E> {
         &self,
         queries: impl IntoPoints<'q, F>,
     ) -> Result<Vec<E::Answer<f64>>> {
-        check_one_output(self.outputs)?;
+        check_one_output(self.targets.outputs)?;
         Ok(self.predict_outputs(queries)?.remove(0))
     }
 
@@ -82,60 +79,48 @@ impl<F: Float, E: Extent> Regressor<F, E> {
         queries: impl IntoPoints<'q, F>,
     ) -> Result<Vec<Vec<E::Answer<f64>>>> {
         let queries = queries.into_points()?;
-        if self.outputs == 1 && self.average == Average::Mean && self.base.is_plain(self.extent) {
+        if self.targets.outputs == 1
+            && self.targets.average == Average::Mean
+            && self.base.is_plain(self.extent)
+        {
             let means = self.base.each(queries, self.extent, |neighbors| {
-                plain_mean(neighbors.iter().map(|neighbor| self.targets[neighbor.row as usize]))
+                plain_mean(
+                    neighbors.iter().map(|neighbor| self.targets.values[neighbor.row as usize]),
+                )
             })?;
             return Ok(vec![means.into_iter().map(|mean| E::answer(Some(mean))).try_vec()?]);
         }
-        let values = self.average_batch(self.base.neighborhoods(queries, self.extent))?;
-        (0..self.outputs).map(|output| self.answers(output, &values)).collect()
+        let values = self.average_over(Queries::Given(queries))?;
+        (0..self.targets.outputs).map(|output| self.answers(output, &values)).collect()
     }
 
-    /// One output's predictions, from the `values` of [`Regressor::average_batch`].
-    pub(crate) fn answers(&self, output: usize, values: &[f64]) -> Result<Vec<E::Answer<f64>>> {
-        let column = values.chunks_exact(self.outputs).map(|row| row[output]);
+    /// The prediction for each training row that it kept, from the other rows.
+    pub fn predict_others(&self) -> Result<Vec<E::Answer<f64>>> {
+        check_one_output(self.targets.outputs)?;
+        self.answers(0, &self.average_over(Queries::Stored)?)
+    }
+
+    fn average_over(&self, queries: Queries<F>) -> Result<Vec<f64>> {
+        self.targets.average_batch(self.base.neighborhoods(queries, self.extent))
+    }
+
+    /// One output's predictions, from the `values` of [`Targets::average_batch`].
+    fn answers(&self, output: usize, values: &[f64]) -> Result<Vec<E::Answer<f64>>> {
+        let column = values.chunks_exact(self.targets.outputs).map(|row| row[output]);
         column.map(|value| E::answer((!value.is_nan()).then_some(value))).try_vec()
-    }
-
-    /// For each query, each output's value. Targets are finite, so NaN is free to stand for none.
-    #[doc(hidden)]
-    pub fn average_batch(&self, neighborhoods: Neighborhoods<F>) -> Result<Vec<f64>> {
-        let mut values = zeroed_vec(self.base.queries(&neighborhoods), self.outputs)?;
-        let (mut averager, rows) = (Averager::new(self.average), Rows(&mut values, self.outputs));
-        let fill =
-            move |neighbors: &[Neighbor<F>], weights: &[f64], values: &mut [f64], _: &mut [()]| {
-                for (output, value) in values.iter_mut().enumerate() {
-                    *value = self
-                        .combine(output, neighbors, weights, &mut averager)?
-                        .unwrap_or(f64::NAN);
-                }
-                Ok(())
-            };
-        self.base.for_each_neighborhood(neighborhoods, (rows, Rows::none()), fill)?;
-        Ok(values)
     }
 
     #[allow(clippy::type_complexity, reason = "a prediction, its neighbours and their weights")]
     fn consult(&self, query: &[F]) -> Result<(E::Answer<f64>, Vec<Neighbor<F>>, Vec<f64>)> {
-        check_one_output(self.outputs)?;
+        check_one_output(self.targets.outputs)?;
         let (neighbors, weights) = self.base.consult(query, self.extent.size().request())?;
-        let value = self.combine(0, &neighbors, &weights, &mut Averager::new(self.average))?;
+        let value = self.targets.combine(
+            0,
+            &neighbors,
+            &weights,
+            &mut Averager::new(self.targets.average),
+        )?;
         Ok((E::answer(value), neighbors, weights))
-    }
-
-    #[inline]
-    fn combine(
-        &self,
-        output: usize,
-        neighbors: &[Neighbor<F>],
-        weights: &[f64],
-        averager: &mut Averager,
-    ) -> Result<Option<f64>> {
-        averager.start(neighbors.len())?;
-        let target = |near: &Neighbor<F>| self.targets[near.row as usize * self.outputs + output];
-        averager.add(neighbors.iter().map(target).zip(weights.iter().copied()));
-        Ok(averager.value().or(self.fallback))
     }
 }
 
@@ -159,6 +144,6 @@ impl<F: Float> RadiusRegressor<F> {
 
     /// The value that it predicts where there are none.
     pub fn fallback(&self) -> Option<f64> {
-        self.fallback
+        self.targets.fallback
     }
 }

@@ -6,7 +6,6 @@ use std::ops::Add;
 use knn_core::memory::{TryVec, zeroed_vec};
 use knn_core::range::{check_finite, largest_magnitude};
 use knn_core::{Error, Float, IntoPoints, Points, Result};
-use knn_metrics::BuiltinMetric;
 use knn_metrics::Metric;
 use knn_search::threads::TASK_VALUES;
 use rayon::prelude::*;
@@ -33,16 +32,12 @@ impl Scaling {
     /// An error if it would spoil the units of `metric`.
     #[doc(hidden)]
     pub fn check_metric<F: Float>(self, metric: &dyn Metric<F>) -> Result<()> {
-        let requirement = match metric.builtin().filter(|_| self != Self::None) {
-            Some(BuiltinMetric::Haversine(_) | BuiltinMetric::Mahalanobis(_)) => {
-                "none under haversine or Mahalanobis, which have units of their own"
+        match metric.builtin().and_then(|metric| metric.refusal_of_scaling()) {
+            Some(requirement) if self != Self::None => {
+                Err(Error::parameter("the scaling", self, requirement))
             }
-            Some(metric) if metric.is_boolean() => {
-                "none under a metric of booleans, which takes any value but 0 for true"
-            }
-            _ => return Ok(()),
-        };
-        Err(Error::parameter("the scaling", self, requirement))
+            _ => Ok(()),
+        }
     }
 }
 

@@ -147,3 +147,36 @@ pub(crate) fn check_factor(name: &'static str, factor: f64) -> Result<()> {
     }
     Err(Error::parameter(name, factor, "positive, from 1e-100 to 1e100"))
 }
+
+/// A scheme of weights by distance, together with the weight of each training row.
+#[derive(Clone, Copy)]
+pub(crate) struct Weighting<'a> {
+    pub(crate) scheme: &'a Weights,
+    pub(crate) sample_weights: Option<&'a [f64]>,
+}
+
+impl Weighting<'_> {
+    /// Replaces `weights` with those of `neighbors`.
+    #[inline]
+    pub(crate) fn weigh(
+        self,
+        neighbors: &[Neighbor<impl Float>],
+        weights: &mut Vec<f64>,
+    ) -> Result<()> {
+        self.scheme
+            .weigh(neighbors, weights)
+            .map(|()| self.apply_sample_weights(neighbors, weights))
+    }
+
+    #[inline]
+    pub(crate) fn apply_sample_weights(
+        self,
+        neighbors: &[Neighbor<impl Float>],
+        weights: &mut [f64],
+    ) {
+        if let Some(factors) = self.sample_weights {
+            let pairs = weights.iter_mut().zip(neighbors);
+            pairs.for_each(|(weight, neighbor)| *weight *= factors[neighbor.row as usize]);
+        }
+    }
+}

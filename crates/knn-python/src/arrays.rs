@@ -2,7 +2,7 @@
 
 use knn_core::memory::check_fits;
 use knn_index::metrics::Float;
-use knn_index::{Graph, Points};
+use knn_index::{Graph, Neighbors, Points};
 use numpy::ndarray::Dimension;
 use numpy::prelude::*;
 use numpy::{Element, Ix1, PyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray2};
@@ -12,6 +12,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
 use crate::errors::{collected, to_python};
+use crate::threads::Jobs;
 
 /// A float that both NumPy and the crates take.
 pub(crate) trait Real: Float + Element {}
@@ -79,17 +80,20 @@ pub(crate) fn empty_found<'py, D: Dimension>(
 pub(crate) type GraphOut<'py> =
     (Bound<'py, PyArray1<i64>>, Bound<'py, PyArray1<i64>>, Bound<'py, PyArray1<f64>>);
 
-/// Allocates a graph with those `offsets`, whose entries `fill` writes.
-pub(crate) fn graph_out<'py>(
+/// The graph of `found`. `renumber` gives the user's number for each row.
+pub(crate) fn graph_out<'py, F: Real>(
     py: Python<'py>,
-    offsets: &[usize],
-    fill: impl FnOnce(&mut [i64], &mut [f64]) -> PyResult<()>,
+    found: &Neighbors<F>,
+    renumber: impl Fn(u32) -> u32 + Copy + Send,
+    jobs: Jobs,
 ) -> PyResult<GraphOut<'py>> {
-    let entries = offsets[offsets.len() - 1];
-    let offsets = to_array(py, offsets.iter().map(|&offset| offset as i64))?;
-    let (distances, rows) = empty_found(py, Ix1(entries))?;
-    fill(rows.readwrite().as_slice_mut()?, distances.readwrite().as_slice_mut()?)?;
-    Ok((offsets, rows, distances))
+    let offsets = found.offsets().map_err(to_python)?;
+    let (distances, rows) = empty_found(py, Ix1(offsets[found.len()]))?;
+    let (mut writable_rows, mut writable_distances) = (rows.readwrite(), distances.readwrite());
+    let out = (writable_rows.as_slice_mut()?, writable_distances.as_slice_mut()?);
+    let widen = move |row, distance: F| (i64::from(renumber(row)), distance.to_f64());
+    jobs.run(py, move || found.unzip_into(out.0, out.1, widen))?;
+    Ok((to_array(py, offsets.iter().map(|&offset| offset as i64))?, rows, distances))
 }
 
 /// What [`GraphOut`] is, on the way in.
@@ -111,8 +115,8 @@ impl GraphIn<'_> {
         collected(offsets.iter().map(|&offset| offset as usize))
     }
 
-    pub(crate) fn to_graph(&self, renumber: impl Fn(u32) -> u32) -> PyResult<Graph<f64>> {
-        let rows = collected(self.1.as_slice()?.iter().map(|&row| renumber(row as u32)))?;
+    pub(crate) fn to_graph(&self) -> PyResult<Graph<f64>> {
+        let rows = collected(self.1.as_slice()?.iter().map(|&row| row as u32))?;
         let distances = collected(self.2.as_slice()?.iter().copied())?;
         Ok(Graph { offsets: self.offsets()?, rows, distances })
     }

@@ -43,7 +43,7 @@ pub(crate) fn cluster_graph<'py>(
     counts_itself: PyReadonlyArray1<'py, bool>,
     density: Density<'py>,
 ) -> PyResult<Labels<'py>> {
-    let (graph, dbscan) = (graph.to_graph(|row| row)?, density.dbscan()?);
+    let (graph, dbscan) = (graph.to_graph()?, density.dbscan()?);
     let counts_itself = counts_itself.as_slice()?;
     to_arrays(py, Jobs::Small.run(py, || dbscan.cluster_graph(&graph, counts_itself))?)
 }

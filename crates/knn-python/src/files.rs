@@ -4,8 +4,8 @@ use std::fs::Metadata;
 use std::path::PathBuf;
 
 use knn_file::Writer;
-use knn_index::{Kind, Load, Result, Save, SavedFile};
-use knn_models::{Classifier, Loaded, Regressor};
+use knn_index::{Kind, Result, Save, SavedFile};
+use knn_models::{AnyLoaded, Loaded, TRAINING_ROWS, with_loaded};
 use knn_search::threads::interruptible;
 use numpy::PyArray1;
 use pyo3::exceptions::PyValueError;
@@ -15,7 +15,7 @@ use pyo3::types::PyBytes;
 use crate::arrays::Real;
 use crate::errors::to_python;
 use crate::metric::MetricRecord;
-use crate::model::{IntoAnyLoaded, Model, weights_named};
+use crate::model::{Model, weights_named};
 use crate::threads::Jobs;
 
 /// The record of what only Python needs. Other readers pass over all that is under `tuning/`.
@@ -29,11 +29,9 @@ struct Annotated<'a>(&'a Model, Option<&'a str>, Option<Vec<String>>);
 impl Save for Annotated<'_> {
     fn describe<'a>(&'a self, file: &mut Writer<'a>) -> Result<()> {
         file.optional(NOTES, self.1);
-        either_float!(self.0, loaded => {
-            any_predictor!(loaded, model => model.describe(file), else {
-                file.optional(COLUMNS, self.2.as_ref());
-                loaded.index().describe(file)
-            })
+        with_loaded!(&self.0.loaded, loaded => {
+            file.optional(COLUMNS, self.2.as_ref().filter(|_| matches!(loaded, Loaded::Index(_))));
+            loaded.describe(file)
         })
     }
 }
@@ -139,7 +137,7 @@ impl File {
             let message = "this index was built with --scale, which only the command applies";
             return Err(PyValueError::new_err(message));
         }
-        if saved.has_array("training rows") && saved.contents().kind == Kind::Index {
+        if saved.has_array(TRAINING_ROWS) && saved.contents().kind == Kind::Index {
             let message = "this index left out rows of its table, so only the command can number its neighbours";
             return Err(PyValueError::new_err(message));
         }
@@ -161,27 +159,13 @@ impl File {
         metric: Option<(&Bound<'_, PyAny>, &MetricRecord)>,
     ) -> PyResult<Model>
     where
-        Loaded<F>: IntoAnyLoaded,
+        Loaded<F>: Into<AnyLoaded>,
     {
         if let Some((_, record)) = metric {
             saved = saved.with_metric(record.build::<F>(py).map_err(to_python)?);
         }
-        let (own, kind) = (weights_named("own"), self.needs_weights.then(|| saved.contents().kind));
-        let loaded = read(py, self.bytes, || match kind {
-            Some(Kind::Classifier) => {
-                Classifier::from_file_with_weights(saved, own).map(Loaded::Classifier)
-            }
-            Some(Kind::RadiusClassifier) => {
-                Classifier::from_file_with_weights(saved, own).map(Loaded::RadiusClassifier)
-            }
-            Some(Kind::Regressor) => {
-                Regressor::from_file_with_weights(saved, own).map(Loaded::Regressor)
-            }
-            Some(Kind::RadiusRegressor) => {
-                Regressor::from_file_with_weights(saved, own).map(Loaded::RadiusRegressor)
-            }
-            _ => Loaded::<F>::from_file(saved),
-        })?;
+        let weights = self.needs_weights.then(|| weights_named("own"));
+        let loaded = read(py, self.bytes, || Loaded::<F>::from_file_with_weights(saved, weights))?;
         Ok(Model::new(loaded, metric))
     }
 }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use knn_index::metrics::Metric;
 use knn_index::{Algorithm, Hints, Index, Result};
 use knn_models::{
-    Choice, Classification, Classifier, Label, Loaded, Params, Regressor, Split, TieBreak, Tuning,
-    Validation,
+    AnyLoaded, Choice, Classification, Classifier, Label, Loaded, Params, Regressor, Split,
+    TieBreak, Tuning, Validation,
 };
 use numpy::{PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
@@ -15,7 +15,7 @@ use pyo3::types::PyString;
 use crate::arrays::{Real, optional, rows, with_points};
 use crate::errors::{collected, to_python};
 use crate::metric::MetricRecord;
-use crate::model::{IntoAnyLoaded, Model, weights_named};
+use crate::model::{Model, weights_named};
 use crate::threads::Jobs;
 
 /// How to index the points, and for which searches.
@@ -43,7 +43,7 @@ impl Indexing<'_> {
         self.metric.limit(self.jobs).run(self.metric_object.py(), work)
     }
 
-    fn fit<L: IntoAnyLoaded + Send>(
+    fn fit<L: Into<AnyLoaded> + Send>(
         &self,
         work: impl FnOnce() -> Result<L> + Send,
     ) -> PyResult<Model> {
@@ -79,7 +79,7 @@ impl Training<'_> {
 #[derive(FromPyObject)]
 pub(crate) struct Voting<'py> {
     /// A row for each output. A code is a place in `labels`, which has every output's classes.
-    codes: PyReadonlyArray2<'py, u32>,
+    pub(crate) codes: PyReadonlyArray2<'py, u32>,
     labels: Vec<Bound<'py, PyAny>>,
     class_weights: Vec<(u32, f64)>,
     balanced: bool,
@@ -88,7 +88,7 @@ pub(crate) struct Voting<'py> {
 }
 
 impl Voting<'_> {
-    fn params<F: Real>(&self) -> Params<F, Classification<u32>> {
+    pub(crate) fn params<F: Real>(&self) -> Params<F, Classification<u32>> {
         let tie_break = if self.ties_to_lowest { TieBreak::LowestLabel } else { TieBreak::Nearest };
         let params = Classifier::params().tie_break(tie_break).keeping_every_class();
         match (self.balanced, &self.class_weights[..]) {
@@ -176,13 +176,19 @@ impl Trials<'_> {
         }
         let validation =
             if self.1.is_some() { Validation::Splits(splits) } else { Validation::LeaveOneOut };
-        Ok(params.tune().ks(self.0.iter().copied()).validation(validation).most_rows(usize::MAX))
+        Ok(params
+            .tune()
+            .ks_that_fit(self.0.iter().copied())
+            .validation(validation)
+            .most_rows(usize::MAX))
     }
 }
 
-/// For each k, the score of each split.
-fn curve<F: Real, Task>(choice: Choice<F, Task>) -> Vec<Vec<f64>> {
-    choice.trials.into_iter().map(|trial| trial.split_scores).collect()
+/// Each k that the rows allow, and the score of each split.
+type Curve = (Vec<usize>, Vec<Vec<f64>>);
+
+fn curve<F: Real, Task>(choice: Choice<F, Task>) -> Curve {
+    choice.trials.into_iter().map(|trial| (trial.k, trial.split_scores)).unzip()
 }
 
 #[pyfunction]
@@ -191,7 +197,7 @@ pub(crate) fn score_classifiers(
     training: Training<'_>,
     voting: Voting<'_>,
     trials: Trials<'_>,
-) -> PyResult<Vec<Vec<f64>>> {
+) -> PyResult<Curve> {
     let codes = voting.codes.as_slice()?;
     with_points!(points, points => {
         let tuning = trials.tuning(training.apply(voting.params())?)?.by_weighted_accuracy();
@@ -205,7 +211,7 @@ pub(crate) fn score_regressors(
     training: Training<'_>,
     targets: PyReadonlyArray2<'_, f64>,
     trials: Trials<'_>,
-) -> PyResult<Vec<Vec<f64>>> {
+) -> PyResult<Curve> {
     let targets = targets.as_slice()?;
     with_points!(points, points => {
         let tuning = trials.tuning(training.apply(Regressor::params())?)?;

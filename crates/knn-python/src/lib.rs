@@ -3,9 +3,6 @@
 //! The records that it takes are the named tuples of `knn_rs/_records.py`.
 #![forbid(unsafe_code)]
 
-#[macro_use]
-mod model;
-
 mod arrays;
 mod dbscan;
 mod errors;
@@ -13,6 +10,7 @@ mod files;
 mod fit;
 mod merge;
 mod metric;
+mod model;
 mod precomputed;
 mod predict;
 mod query;
@@ -32,12 +30,16 @@ mod _native {
         files::{File, save, unpickle},
         fit::{fit_classifier, fit_index, fit_regressor, score_classifiers, score_regressors},
         merge::merge,
+        metric::{centre, plain_metrics},
         model::Model,
         precomputed::select,
         predict::{predict, predict_from_graph},
         search::{count, nearest, points, within},
         summary::summarize,
     };
+
+    #[pymodule_export]
+    const USUAL_LARGEST_K: usize = knn_models::USUAL_LARGEST_K;
 
     /// Binds to NumPy on import, as other extensions do, and not during the first call.
     #[pymodule_init]

@@ -32,14 +32,10 @@ pub(crate) fn merge<'py>(
     let mut output = distances.as_slice_mut()?.iter_mut().zip(places.as_slice_mut()?);
     for query in 0..queries {
         let row = |first: usize, width| first + query * width..first + (query + 1) * width;
-        let (mut ours, mut theirs) = (row(0, widths[0]), row(left.len(), widths[1]));
-        for (nearest, place) in output.by_ref().take(k) {
-            let order = |place| (distance(place), keys[place]);
-            let is_ours =
-                theirs.is_empty() || (!ours.is_empty() && order(ours.start) <= order(theirs.start));
-            let side = if is_ours { &mut ours } else { &mut theirs };
-            (*nearest, *place) = (distance(side.start), side.start as i64);
-            side.start += 1;
+        let (ours, theirs) = (row(0, widths[0]), row(left.len(), widths[1]));
+        let nearest = knn_search::merge(ours, theirs, |place| (distance(place), keys[place]));
+        for (place, output) in nearest.take(k).zip(&mut output) {
+            (*output.0, *output.1) = (distance(place), place as i64);
         }
     }
     Ok(merged)

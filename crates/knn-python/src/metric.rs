@@ -9,7 +9,7 @@ use knn_metrics::BuiltinMetric;
 use numpy::PyArray1;
 use pyo3::prelude::*;
 
-use crate::arrays::Real;
+use crate::arrays::{Real, with_points};
 use crate::errors::carried;
 use crate::threads::Jobs;
 
@@ -39,7 +39,10 @@ impl MetricRecord {
             ("covariance", _) => {
                 Arc::new(Mahalanobis::new(centre, Points::new(numbers, centre.len())?)?)
             }
-            ("whitening", _) => Arc::new(Mahalanobis::from_whitening(centre, numbers)?),
+            ("precision", _) => {
+                Arc::new(Mahalanobis::from_precision(centre, Points::new(numbers, centre.len())?)?)
+            }
+            ("variances", _) => Arc::new(Mahalanobis::from_variances(centre, numbers)?),
             (name, _) => Arc::new(
                 BuiltinMetric::plain(name)
                     .ok_or_else(|| Error::parameter("the metric", name, "a known one"))?,
@@ -54,6 +57,18 @@ impl MetricRecord {
     pub(crate) fn limit(&self, jobs: Jobs) -> Jobs {
         if self.calls_python() { Jobs::CallsPython } else { jobs }
     }
+}
+
+/// The names of the metrics that have no parameters.
+#[pyfunction]
+pub(crate) fn plain_metrics() -> Vec<&'static str> {
+    BuiltinMetric::PLAIN.iter().map(BuiltinMetric::name).collect()
+}
+
+/// The point that Mahalanobis distance centres `points` on.
+#[pyfunction]
+pub(crate) fn centre(points: &Bound<'_, PyAny>) -> PyResult<Vec<f64>> {
+    Ok(with_points!(points, points => Mahalanobis::rough_centre(&points)))
 }
 
 struct Function {

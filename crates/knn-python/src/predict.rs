@@ -1,13 +1,16 @@
 //! Votes and averages, over neighbours that the model finds or is given.
 
-use knn_index::{Error, Points, Result};
-use knn_models::{Loaded, NeighborSource, Neighborhoods, Weights, own_rows};
+use knn_models::{
+    Decisions, GivenNeighbors, Loaded, NeighborSource, Params, Queries, Regressor, Weights,
+    with_loaded,
+};
 use numpy::{PyArray1, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 
-use crate::arrays::{GraphIn, Real, minus_one_for_none, optional, view};
+use crate::arrays::{GraphIn, Real, minus_one_for_none, optional, rows, view};
 use crate::errors::to_python;
-use crate::model::{Model, training_rows, weights_named};
+use crate::fit::Voting;
+use crate::model::{Model, weights_named};
 use crate::query::Wanted;
 use crate::threads::Jobs;
 
@@ -25,72 +28,76 @@ pub(crate) fn predict<'py>(
     with_shares: bool,
     jobs: Jobs,
 ) -> PyResult<Outcome<'py>> {
-    either_float!(model, loaded => {
+    let decisions = with_loaded!(&model.loaded, loaded => {
         let array: Option<PyReadonlyArray2<_>> = queries.map(|array| array.extract()).transpose()?;
         let points = array.as_ref().map(view).transpose()?;
-        let terms = wanted.terms(training_rows(loaded))?;
-        let jobs = model.jobs(jobs, points.as_ref().map(Points::len), &wanted);
-        let neighbors = match points {
-            Some(points) => NeighborSource::Search(points, terms.request()),
-            None => NeighborSource::OwnRows(terms.request()),
-        };
-        predict_from(py, loaded, neighbors, weights, with_shares, jobs)
-    })
+        let (set, weights) = (loaded.training_set(), weights_for(loaded, weights));
+        let terms = wanted.terms(Some(set))?;
+        let jobs = model.jobs(jobs, points.as_ref().map(|points| points.len()), &wanted);
+        let queries = points.map_or(Queries::Stored, Queries::Given);
+        let source = NeighborSource::Search(set, queries, terms.request());
+        jobs.run(py, || loaded.decide(source, &weights, with_shares))?
+    });
+    to_arrays(py, decisions)
+}
+
+/// What knows each training row's target: a model, or the record `Precomputed`.
+#[derive(FromPyObject)]
+pub(crate) enum Targets<'py> {
+    Model(Bound<'py, Model>),
+    Classes(Voting<'py>, Option<PyReadonlyArray1<'py, f64>>),
+    Values(PyReadonlyArray2<'py, f64>, Option<PyReadonlyArray1<'py, f64>>),
 }
 
 #[pyfunction]
 pub(crate) fn predict_from_graph<'py>(
     py: Python<'py>,
-    model: &Model,
+    targets: Targets<'py>,
     graph: GraphIn<'py>,
     own_weights: Option<PyReadonlyArray1<'py, f64>>,
     weights: &str,
     with_shares: bool,
 ) -> PyResult<Outcome<'py>> {
-    either_float!(model, loaded => {
-        let kept = training_rows(loaded);
-        let own = kept.map(|_| own_rows(loaded.index(), kept)).transpose().map_err(to_python)?;
-        let place = |row| match own.as_ref().zip(kept) {
-            Some((own, kept)) => {
-                let place = own.partition_point(|&own| kept[own as usize] < row);
-                own.get(place).copied().unwrap_or(u32::MAX)
-            }
-            None => row,
-        };
-        let graph = graph.to_graph(place)?;
-        let source = NeighborSource::Graph(&graph, optional(&own_weights)?);
-        predict_from(py, loaded, source, weights, with_shares, Jobs::Small)
-    })
-}
-
-fn predict_from<'py, F: Real>(
-    py: Python<'py>,
-    loaded: &Loaded<F>,
-    neighbors: NeighborSource<F>,
-    weights: &str,
-    with_shares: bool,
-    jobs: Jobs,
-) -> PyResult<Outcome<'py>> {
-    // A model from a file may have a Gaussian of a fixed width, which the name alone would lose.
-    let fitted = any_predictor!(loaded, model => model.weights(), else &Weights::Uniform);
-    let named = weights_named(weights);
-    let keeps_width = matches!((&named, fitted), (Weights::Gaussian, Weights::GaussianOf(_)));
-    let neighborhoods =
-        Neighborhoods { source: neighbors, weights: if keeps_width { fitted } else { &named } };
-    let (winners, values) = jobs.run(py, || decide(loaded, neighborhoods, with_shares))?;
-    Ok((minus_one_for_none(py, &winners)?, PyArray1::from_vec(py, values)))
-}
-
-fn decide<F: Real>(
-    loaded: &Loaded<F>,
-    neighborhoods: Neighborhoods<F>,
-    with_shares: bool,
-) -> Result<(Vec<Option<u32>>, Vec<f64>)> {
-    match loaded {
-        Loaded::Classifier(model) => model.vote_batch(neighborhoods, with_shares),
-        Loaded::RadiusClassifier(model) => model.vote_batch(neighborhoods, with_shares),
-        Loaded::Regressor(model) => Ok((Vec::new(), model.average_batch(neighborhoods)?)),
-        Loaded::RadiusRegressor(model) => Ok((Vec::new(), model.average_batch(neighborhoods)?)),
-        _ => Err(Error::parameter("the model", "an index", "a classifier or a regressor")),
+    let (mut graph, own_weights) = (graph.to_graph()?, optional(&own_weights)?);
+    if let Targets::Model(model) = &targets {
+        with_loaded!(&model.get().loaded, loaded => loaded.training_set().to_index_rows(&mut graph.rows)).map_err(to_python)?;
     }
+    let given = GivenNeighbors { graph: &graph, weights: own_weights };
+    let decisions = match &targets {
+        Targets::Model(model) => with_loaded!(&model.get().loaded, loaded => {
+            let weights = weights_for(loaded, weights);
+            Jobs::Small.run(py, || loaded.decide(NeighborSource::Given(given), &weights, with_shares))?
+        }),
+        Targets::Classes(voting, sample_weights) => {
+            let params = weighted(voting.params(), weights, optional(sample_weights)?);
+            let codes = rows(&voting.codes)?;
+            Jobs::Small.run(py, || params.vote_precomputed(&codes, given, with_shares))?
+        }
+        Targets::Values(values, sample_weights) => {
+            let params = weighted(Regressor::params(), weights, optional(sample_weights)?);
+            let values = rows(values)?;
+            Jobs::Small.run(py, || params.average_precomputed(&values, given))?
+        }
+    };
+    to_arrays(py, decisions)
+}
+
+fn weighted<Task>(
+    params: Params<f64, Task>,
+    weights: &str,
+    sample_weights: Option<&[f64]>,
+) -> Params<f64, Task> {
+    sample_weights.into_iter().fold(params.weights(weights_named(weights)), Params::sample_weights)
+}
+
+/// A model from a file may have a Gaussian of a fixed width, which the name alone would lose.
+fn weights_for<F: Real>(loaded: &Loaded<F>, name: &str) -> Weights {
+    match (weights_named(name), loaded.weights()) {
+        (Weights::Gaussian, Some(fitted @ Weights::GaussianOf(_))) => fitted.clone(),
+        (named, _) => named,
+    }
+}
+
+fn to_arrays(py: Python<'_>, Decisions { winners, values }: Decisions) -> PyResult<Outcome<'_>> {
+    Ok((minus_one_for_none(py, &winners)?, PyArray1::from_vec(py, values)))
 }

@@ -3,11 +3,12 @@
 use std::borrow::Cow;
 
 use knn_index::Request;
+use knn_models::TrainingSet;
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 
 use crate::arrays::{Real, optional};
-use crate::errors::collected;
+use crate::errors::{collected, to_python};
 
 /// The k nearest or those within the radii, of the rows that the mask allows.
 #[derive(FromPyObject)]
@@ -19,21 +20,18 @@ pub(crate) struct Wanted<'py>(
 
 /// [`Wanted`], in an index's own floats and rows.
 pub(crate) struct Terms<'a, F> {
-    pub(crate) k: Option<usize>,
+    k: Option<usize>,
     /// One for all queries, or one for each.
-    pub(crate) radii: Vec<F>,
-    pub(crate) mask: Option<Cow<'a, [bool]>>,
+    radii: Vec<F>,
+    mask: Option<Cow<'a, [bool]>>,
 }
 
 impl Wanted<'_> {
-    pub(crate) fn terms<F: Real>(&self, training_rows: Option<&[u32]>) -> PyResult<Terms<'_, F>> {
+    pub(crate) fn terms<F: Real>(&self, set: Option<TrainingSet<F>>) -> PyResult<Terms<'_, F>> {
         let radii = optional(&self.1)?.unwrap_or_default();
         let radii = collected(radii.iter().map(|&radius| F::from_f64(radius)))?;
-        let mask = match (optional(&self.2)?, training_rows) {
-            (Some(mask), Some(rows)) => {
-                let allows = |&row| mask.get(row as usize) == Some(&true);
-                Some(collected(rows.iter().map(allows))?.into())
-            }
+        let mask = match (optional(&self.2)?, set) {
+            (Some(mask), Some(set)) => Some(set.to_index_mask(mask).map_err(to_python)?),
             (mask, _) => mask.map(Cow::Borrowed),
         };
         Ok(Terms { k: self.0, radii, mask })

@@ -3,18 +3,16 @@
 use knn_core::interrupt::{VALUES_PER_POLL, poll};
 use knn_core::memory::reserved_vec;
 use knn_index::{Error, Neighbor, Points, Request, Result, RowSink, Search};
-use knn_models::{Loaded, own_points, own_rows};
+use knn_models::{Loaded, Queries, TrainingSet, with_loaded};
 use numpy::prelude::*;
 use numpy::{Ix2, PyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 
 use crate::arrays::{GraphOut, NeighborArrays, Real, empty_found, graph_out, to_array, view};
 use crate::errors::to_python;
-use crate::model::{Model, scaler, training_rows};
+use crate::model::Model;
 use crate::query::Wanted;
 use crate::threads::Jobs;
-
-type Queries<'a, 'py> = Option<&'a Bound<'py, PyAny>>;
 
 /// The distances and the rows, with a row for each query.
 pub(crate) type Table<'py> = NeighborArrays<'py, Ix2>;
@@ -24,33 +22,33 @@ pub(crate) type Table<'py> = NeighborArrays<'py, Ix2>;
 pub(crate) fn nearest<'py>(
     py: Python<'py>,
     model: &Model,
-    queries: Queries<'_, 'py>,
+    queries: Option<&Bound<'py, PyAny>>,
     wanted: Wanted<'py>,
     jobs: Jobs,
 ) -> PyResult<Table<'py>> {
-    either_float!(model, loaded => Batch::new(model, loaded, queries, &wanted, jobs)?.nearest(py, &wanted))
+    with_loaded!(&model.loaded, loaded => Batch::new(model, loaded, queries, &wanted, jobs)?.nearest(py, &wanted))
 }
 
 #[pyfunction]
 pub(crate) fn within<'py>(
     py: Python<'py>,
     model: &Model,
-    queries: Queries<'_, 'py>,
+    queries: Option<&Bound<'py, PyAny>>,
     wanted: Wanted<'py>,
     jobs: Jobs,
 ) -> PyResult<GraphOut<'py>> {
-    either_float!(model, loaded => Batch::new(model, loaded, queries, &wanted, jobs)?.within(py, &wanted))
+    with_loaded!(&model.loaded, loaded => Batch::new(model, loaded, queries, &wanted, jobs)?.within(py, &wanted))
 }
 
 #[pyfunction]
 pub(crate) fn count<'py>(
     py: Python<'py>,
     model: &Model,
-    queries: Queries<'_, 'py>,
+    queries: Option<&Bound<'py, PyAny>>,
     wanted: Wanted<'py>,
     jobs: Jobs,
 ) -> PyResult<Bound<'py, PyArray1<i64>>> {
-    let counts = either_float!(model, loaded => {
+    let counts = with_loaded!(&model.loaded, loaded => {
         Batch::new(model, loaded, queries, &wanted, jobs)?
             .run(py, &wanted, |queries, request| loaded.index().count_batch(queries, request))?
     });
@@ -60,10 +58,10 @@ pub(crate) fn count<'py>(
 /// A copy of the indexed points.
 #[pyfunction]
 pub(crate) fn points<'py>(py: Python<'py>, model: &Model) -> PyResult<Bound<'py, PyAny>> {
-    either_float!(model, loaded => {
+    with_loaded!(&model.loaded, loaded => {
         let index = loaded.index();
         let copy = Jobs::ALL.run(py, || {
-            let points = own_points(index, &own_rows(index, training_rows(loaded))?)?;
+            let points = loaded.training_set().points()?;
             let mut copy = reserved_vec(points.values().len())?;
             for values in points.values().chunks(VALUES_PER_POLL) {
                 poll()?;
@@ -76,7 +74,7 @@ pub(crate) fn points<'py>(py: Python<'py>, model: &Model) -> PyResult<Bound<'py,
 }
 
 struct Batch<'a, 'py, F: Real> {
-    loaded: &'a Loaded<F>,
+    set: TrainingSet<'a, F>,
     queries: Option<PyReadonlyArray2<'py, F>>,
     len: usize,
     jobs: Jobs,
@@ -86,7 +84,7 @@ impl<'a, 'py, F: Real> Batch<'a, 'py, F> {
     fn new(
         model: &Model,
         loaded: &'a Loaded<F>,
-        queries: Queries<'_, 'py>,
+        queries: Option<&Bound<'py, PyAny>>,
         wanted: &Wanted,
         jobs: Jobs,
     ) -> PyResult<Self> {
@@ -94,7 +92,7 @@ impl<'a, 'py, F: Real> Batch<'a, 'py, F> {
             queries.map(|array| array.extract()).transpose()?;
         let given = queries.as_ref().map(|array| array.shape()[0]);
         let len = given.unwrap_or(loaded.index().len());
-        Ok(Self { loaded, queries, len, jobs: model.jobs(jobs, given, wanted) })
+        Ok(Self { set: loaded.training_set(), queries, len, jobs: model.jobs(jobs, given, wanted) })
     }
 
     fn run<R: Send>(
@@ -103,20 +101,14 @@ impl<'a, 'py, F: Real> Batch<'a, 'py, F> {
         wanted: &Wanted,
         search: impl FnOnce(Points<F>, Request<F>) -> Result<R> + Send,
     ) -> PyResult<R> {
-        let (loaded, queries) = (self.loaded, self.queries.as_ref().map(view).transpose()?);
-        let terms = wanted.terms(training_rows(loaded))?;
-        self.jobs.run(py, || match (queries, scaler(loaded)) {
-            (Some(queries), None) => search(queries, terms.request()),
-            (Some(queries), Some(scaler)) => search(scaler.transform(queries)?, terms.request()),
-            (None, _) => {
-                let own = own_rows(loaded.index(), training_rows(loaded))?;
-                search(own_points(loaded.index(), &own)?, terms.request().leaving_out(&own))
-            }
-        })
+        let (set, points) = (self.set, self.queries.as_ref().map(view).transpose()?);
+        let (queries, terms) =
+            (points.map_or(Queries::Stored, Queries::Given), wanted.terms(Some(set))?);
+        self.jobs.run(py, || set.search(queries, terms.request(), search))
     }
 
     fn nearest(&self, py: Python<'py>, wanted: &Wanted) -> PyResult<Table<'py>> {
-        let (index, k) = (self.loaded.index(), wanted.0.unwrap_or_default());
+        let (index, k) = (self.set.index, wanted.0.unwrap_or_default());
         Error::check_k(k, index.len()).map_err(to_python)?;
         let found = empty_found(py, Ix2(self.len, k))?;
         let (mut distances, mut rows) = (found.0.readwrite(), found.1.readwrite());
@@ -126,26 +118,17 @@ impl<'a, 'py, F: Real> Batch<'a, 'py, F> {
             RowSink::new(rows, k, each(|neighbor: &Neighbor<F>| i64::from(neighbor.row))),
         );
         self.run(py, wanted, |queries, request| index.find_into(queries, request, sink))?;
-        self.renumber(rows);
+        if self.set.rows.is_some() {
+            rows.iter_mut().for_each(|row| *row = self.set.user_row(*row as u32).into());
+        }
         Ok(found)
     }
 
     fn within(&self, py: Python<'py>, wanted: &Wanted) -> PyResult<GraphOut<'py>> {
-        let index = self.loaded.index();
+        let index = self.set.index;
         let found = self.run(py, wanted, |queries, request| index.find_batch(queries, request))?;
-        graph_out(py, &found.offsets().map_err(to_python)?, |rows, distances| {
-            let widen = |row, distance: F| (i64::from(row), distance.to_f64());
-            self.jobs.run(py, || found.unzip_into(rows, distances, widen))?;
-            self.renumber(rows);
-            Ok(())
-        })
-    }
-
-    /// From the index's rows to the user's.
-    fn renumber(&self, rows: &mut [i64]) {
-        if let Some(originals) = training_rows(self.loaded) {
-            rows.iter_mut().for_each(|row| *row = originals[*row as usize].into());
-        }
+        let set = self.set;
+        graph_out(py, &found, move |row| set.user_row(row), self.jobs)
     }
 }
 

@@ -2,19 +2,19 @@
 
 use knn_index::Search;
 use knn_metrics::BuiltinMetric;
-use knn_models::{Classifier, Extent, Label, Loaded, TieBreak};
+use knn_models::{Classifier, Extent, Label, Loaded, TieBreak, with_loaded};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
 use crate::arrays::{Real, to_array};
-use crate::model::{Model, scaler, training_rows};
+use crate::model::Model;
 
 /// `params` holds the estimator's parameters, and the rest is for its fitted attributes.
 #[pyfunction]
 pub(crate) fn summarize<'py>(py: Python<'py>, model: &Model) -> PyResult<Bound<'py, PyDict>> {
     let (summary, params) = (PyDict::new(py), PyDict::new(py));
-    either_float!(model, loaded => {
+    with_loaded!(&model.loaded, loaded => {
         describe_index(loaded, &summary, &params)?;
         describe_predictor(loaded, &summary, &params)?;
     });
@@ -28,9 +28,9 @@ fn describe_index<F: Real>(loaded: &Loaded<F>, summary: Dict, params: Dict) -> P
     let index = loaded.index();
     summary.set_item("dtype", F::get_dtype(summary.py()))?;
     summary.set_item("rows", index.len())?;
-    let kept = training_rows(loaded).map(|rows| to_array(summary.py(), rows.iter().copied()));
+    let kept = loaded.training_set().rows.map(|rows| to_array(summary.py(), rows.iter().copied()));
     summary.set_item("training_rows", kept.transpose()?)?;
-    summary.set_item("is_scaled", scaler(loaded).is_some())?;
+    summary.set_item("is_scaled", loaded.training_set().scaler.is_some())?;
     let Some(metric) = index.metric().builtin() else { return Ok(()) };
     params.set_item("metric", metric.name())?;
     match metric {
@@ -48,10 +48,10 @@ fn describe_index<F: Real>(loaded: &Loaded<F>, summary: Dict, params: Dict) -> P
 }
 
 fn describe_predictor<F: Real>(loaded: &Loaded<F>, summary: Dict, params: Dict) -> PyResult<()> {
-    any_predictor!(loaded, model => {
-        params.set_item("weights", model.weights().to_string())?;
-        summary.set_item("feature_names", model.feature_names())?;
-    }, else ());
+    if let Some(weights) = loaded.weights() {
+        params.set_item("weights", weights.to_string())?;
+        summary.set_item("feature_names", loaded.feature_names())?;
+    }
     let estimator = match loaded {
         Loaded::Classifier(model) => {
             params.set_item("n_neighbors", model.k())?;

@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 import sklearn.cluster
@@ -70,6 +72,15 @@ def test_precomputed_distances_give_the_same_answers(model, y, sample_weight):
     graph = RadiusNeighborsTransformer(radius=1.2).fit(POINTS)
     model.fit(graph.transform(POINTS).tocoo(), y, sample_weight)
     np.testing.assert_allclose(answers(model, graph.transform(QUERIES).tocsc()), expected)
+
+
+@pytest.mark.parametrize(("model", "y"), MODELS)
+def test_a_model_of_precomputed_distances_is_checked_when_fitted_and_pickles(model, y):
+    model, distances = clone(model).set_params(metric="precomputed"), cdist(POINTS, POINTS)
+    with pytest.raises(ValueError, match="a sample weight is -1"):
+        model.fit(distances, y, -np.ones(len(y)))
+    expected = answers(model.fit(distances, y, WEIGHTS), distances)
+    np.testing.assert_array_equal(answers(pickle.loads(pickle.dumps(model)), distances), expected)
 
 
 def test_a_graph_with_too_few_neighbours_is_refused():

@@ -51,6 +51,7 @@ def test_every_index_agrees_with_scipy(algorithm, options, name, keywords):
         ("sqeuclidean", {}),
         ("seuclidean", {"V": [1, 2, 3, 4]}),
         ("mahalanobis", {"VI": COVARIANCE}),
+        ("mahalanobis", {"VI": np.outer([1, 2, 0, 3], [1, 2, 0, 3]) + np.diag([0, 5, 0, 0])}),
         ("minkowski", {"p": 3, "w": [1, 0, 3, 4]}),
         ("minkowski", {"p": 0.5}),
         (scaled_gap, {"scale": 2}),

@@ -13,6 +13,8 @@ pub mod batch;
 pub mod collect;
 #[doc(hidden)]
 pub mod engine;
+#[doc(hidden)]
+pub mod precomputed;
 #[cfg(feature = "save")]
 #[doc(hidden)]
 pub mod save;
@@ -27,6 +29,8 @@ pub mod tree;
 
 pub use request::Request;
 pub use results::graph::Graph;
+#[doc(hidden)]
+pub use results::merge::merge;
 pub use results::neighbors::{Neighbor, Neighbors, NeighborsIter};
 pub use results::sink::{RowSink, Sink};
 pub use search::{QueryBuffer, Search};

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use knn_core::memory::zeroed_vec;
+use knn_core::memory::{TryVec, zeroed_vec};
 use knn_core::{Error, Float, IntoPoints, Points, Result};
 
 use crate::batch::answer::impossible_answer;
@@ -11,7 +11,6 @@ use crate::batch::count::count;
 use crate::batch::gather::{gather, into_sink};
 use crate::batch::workspace::Workspace;
 use crate::engine::{Engine, HasEngine, LeaveInPlace};
-use crate::request::LeftOut;
 use crate::request::plan::Plan;
 use crate::store::Embedded;
 use crate::{Neighbor, Neighbors, Request, Sink};
@@ -48,6 +47,15 @@ pub trait Search<F: Float>: HasEngine<F> {
     /// The points, in row order. Most indexes have to copy them out.
     fn points(&self) -> Result<Points<'_, F>> {
         self.engine().store().points()
+    }
+
+    /// The points in another order, where `rows` has each row once.
+    #[doc(hidden)]
+    fn points_at(&self, rows: &[u32]) -> Result<Points<'_, F>> {
+        if rows.is_sorted() {
+            return self.points();
+        }
+        self.points()?.select(&rows.iter().map(|&row| row as usize).try_vec()?)
     }
 
     /// The point at `row`, or `None` past the last. The first call may take 4 bytes for each point.
@@ -159,7 +167,8 @@ pub trait Search<F: Float>: HasEngine<F> {
     /// The neighbours of each stored point, in row order, with the point itself left out. Its
     /// duplicates stay in. [`Neighbors::to_graph`] makes this a k-neighbour or radius graph.
     fn find_others(&self, request: Request<F>) -> Result<Neighbors<F>> {
-        let request = Request { left_out: Some(LeftOut::Own), ..request };
+        let rows = (0..self.len() as u32).try_vec()?;
+        let request = request.leaving_out(&rows);
         gather(self.engine(), &self.points()?, &Plan::for_batch(self, request, self.len())?)
     }
 

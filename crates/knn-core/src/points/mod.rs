@@ -10,7 +10,7 @@ use std::borrow::Cow;
 use std::slice::ChunksExact;
 
 use crate::interrupt::poll_after;
-use crate::memory::reserve;
+use crate::memory::reserved_vec;
 use crate::{Error, Float, Result};
 
 /// A table of points: one point a row, stored row after row.
@@ -74,8 +74,7 @@ impl<'a, F: Float> Points<'a, F> {
 
     /// A copy of the points at `rows`, in that order.
     pub fn select(&self, rows: &[usize]) -> Result<Points<'static, F>> {
-        let mut values = Vec::new();
-        reserve(&mut values, rows.len().saturating_mul(self.dimension))?;
+        let mut values = reserved_vec(rows.len().saturating_mul(self.dimension))?;
         for rows in rows.chunks(1024) {
             for &row in rows {
                 let missing = || Error::parameter("a row", row, "one of the points");
@@ -84,6 +83,11 @@ impl<'a, F: Float> Points<'a, F> {
             poll_after(rows.len() * self.dimension)?;
         }
         Points::from_vec(values, self.dimension)
+    }
+
+    /// The same points, borrowed.
+    pub fn view(&self) -> Points<'_, F> {
+        Points { values: Cow::Borrowed(&self.values), dimension: self.dimension }
     }
 
     /// Each point in turn.
@@ -111,6 +115,6 @@ impl<'a, F: Float> IntoPoints<'a, F> for Points<'a, F> {
 
 impl<'a, F: Float> IntoPoints<'a, F> for &'a Points<'_, F> {
     fn into_points(self) -> Result<Points<'a, F>> {
-        Points::new(&self.values, self.dimension)
+        Ok(self.view())
     }
 }

@@ -1,6 +1,6 @@
 //! Slices, arrays and vectors of rows as points.
 
-use crate::memory::{TryVec, reserve};
+use crate::memory::{TryVec, reserved_vec};
 use crate::{Error, Float, IntoPoints, Points, Result};
 
 impl<'a, F: Float, const D: usize> IntoPoints<'a, F> for &'a [[F; D]] {
@@ -59,8 +59,7 @@ fn concatenate<'a, F: Float>(rows: &[impl AsRef<[F]>]) -> Result<Points<'a, F>> 
     if let Some((row, found)) = lengths.enumerate().find(|&(_, found)| found != expected) {
         return Err(Error::RaggedRows { row, expected, found });
     }
-    let mut values = Vec::new();
-    reserve(&mut values, rows.len().saturating_mul(expected))?;
+    let mut values = reserved_vec(rows.len().saturating_mul(expected))?;
     rows.iter().for_each(|row| values.extend_from_slice(row.as_ref()));
     Points::from_vec(values, expected)
 }

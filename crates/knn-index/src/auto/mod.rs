@@ -8,6 +8,7 @@ mod sample;
 
 use knn_core::simd::LANES;
 use knn_core::{Float, Result};
+use knn_metrics::BuiltinMetric;
 use knn_metrics::space::Space;
 use knn_search::store::Embedded;
 
@@ -73,6 +74,12 @@ fn best_tree<F: Float>(space: &Space<F>) -> Option<Algorithm> {
     #[cfg(feature = "kdtree")]
     if crate::KdTree::check_metric(space).is_ok() {
         return Some(crate::KdTreeParams::new().into());
+    }
+    // A scan rules most points out without taking a power, but building a ball tree takes them all.
+    const MOST_WEIGHTED_COLUMNS: usize = 15;
+    let is_weighted = matches!(space.builtin_metric(), Some(BuiltinMetric::WeightedMinkowski(_)));
+    if is_weighted && space.columns() > MOST_WEIGHTED_COLUMNS {
+        return None;
     }
     #[cfg(feature = "balltree")]
     if crate::BallTree::check_metric(space).is_ok() {

@@ -5,7 +5,10 @@ use knn_core::nalgebra::DMatrix;
 use knn_core::range::check_finite;
 
 use super::mahalanobis::Mahalanobis;
-use crate::{Error, Float, IntoPoints, Result};
+use crate::{Error, Float, IntoPoints, Points, Result};
+
+/// Leaves room for a matrix that was computed, or printed, with the digits of an f32.
+const TOLERANCE: f64 = 1e-6;
 
 impl Mahalanobis {
     /// From a symmetric, positive semi-definite covariance matrix.
@@ -21,15 +24,36 @@ impl Mahalanobis {
     /// # Ok::<(), knn_metrics::Error>(())
     /// ```
     pub fn new<'a>(mean: &[f64], covariance: impl IntoPoints<'a, f64>) -> Result<Self> {
-        let covariance = covariance.into_points()?;
-        let columns = covariance.dimension();
-        Error::check_length("rows in the covariance", columns, covariance.len())?;
-        Error::check_length("values in the mean", columns, mean.len())?;
-        check_finite(mean, columns, 0)?;
-        check_finite(covariance.values(), columns, 0)?;
-        check_room(columns)?;
-        let covariance = DMatrix::from_row_slice(columns, columns, covariance.values());
-        Self::factorize(mean, &covariance, f64::EPSILON)
+        Self::factorize(mean, &checked_matrix(mean, covariance.into_points()?)?, f64::EPSILON)
+    }
+
+    /// From the inverse of a covariance matrix, which must be positive semi-definite.
+    #[doc(hidden)]
+    pub fn from_precision(mean: &[f64], precision: Points<f64>) -> Result<Self> {
+        let precision = checked_matrix(mean, precision)?;
+        // Factoring it with a diagonal of ones makes the rounding independent of each column's unit.
+        let scales = precision.diagonal().map(|v| if v == 0.0 { 1.0 } else { v.abs().sqrt() });
+        let unit = precision.map_with_location(|i, j, value| {
+            value.midpoint(precision[(j, i)]) / (scales[i] * scales[j])
+        });
+        // Cholesky's method is the faster by far, but fails on a singular matrix.
+        let mut directions = match unit.clone().cholesky() {
+            Some(cholesky) => cholesky.unpack(),
+            None => {
+                let eigen = unit.symmetric_eigen();
+                if eigen.eigenvalues.min() < -TOLERANCE * eigen.eigenvalues.max() {
+                    return Err(Error::parameter(
+                        "the inverse covariance",
+                        "indefinite",
+                        "positive semi-definite",
+                    ));
+                }
+                let roots = eigen.eigenvalues.map(|value| value.max(0.0).sqrt());
+                eigen.eigenvectors.map_with_location(|_, j, value| value * roots[j])
+            }
+        };
+        directions.column_iter_mut().for_each(|mut column| column.component_mul_assign(&scales));
+        Self::from_whitening(mean, directions.as_slice())
     }
 
     /// From the sample covariance of `points`.
@@ -73,8 +97,6 @@ impl Mahalanobis {
 
     /// `precision` is the relative rounding error of the data behind the covariance.
     fn factorize(mean: &[f64], covariance: &DMatrix<f64>, precision: f64) -> Result<Self> {
-        /// Leaves room for a matrix that was computed, or printed, with the digits of an f32.
-        const TOLERANCE: f64 = 1e-6;
         let refuse =
             |fault, requirement| Err(Error::parameter("the covariance", fault, requirement));
         let columns = mean.len();
@@ -110,6 +132,16 @@ impl Mahalanobis {
         factor.resize(factor.len().max(columns), 0.0);
         Ok(Self { mean: mean.into(), factor: factor.into() })
     }
+}
+
+fn checked_matrix(mean: &[f64], covariance: Points<f64>) -> Result<DMatrix<f64>> {
+    let columns = covariance.dimension();
+    Error::check_length("rows in the covariance", columns, covariance.len())?;
+    Error::check_length("values in the mean", columns, mean.len())?;
+    check_finite(mean, columns, 0)?;
+    check_finite(covariance.values(), columns, 0)?;
+    check_room(columns)?;
+    Ok(DMatrix::from_row_slice(columns, columns, covariance.values()))
 }
 
 /// nalgebra aborts where a matrix does not fit, so the room for those of a factoring is tried first.

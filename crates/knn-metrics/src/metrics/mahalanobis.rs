@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::{Error, Float, Points, Result};
-use knn_core::memory::TryVec;
+use knn_core::memory::{TryVec, zeroed_vec};
 use knn_core::range::check_finite;
 
 /// The distance `√((a − b)ᵀ C⁻¹ (a − b))`, which discounts the scale and correlation of columns.
@@ -32,6 +32,35 @@ impl Mahalanobis {
         check_finite(mean, mean.len(), 0)?;
         check_finite(factor, mean.len(), 0)?;
         Ok(Self { mean: mean.into(), factor: factor.iter().copied().try_vec()?.into() })
+    }
+
+    /// From the variance of each column, which makes it the standardised Euclidean distance.
+    #[doc(hidden)]
+    pub fn from_variances(mean: &[f64], variances: &[f64]) -> Result<Self> {
+        let mut factor = zeroed_vec(variances.len(), variances.len())?;
+        for (diagonal, &variance) in factor.iter_mut().step_by(variances.len() + 1).zip(variances) {
+            if !(variance > 0.0 && variance.is_finite()) {
+                return Err(Error::parameter("a variance", variance, "finite and above 0"));
+            }
+            *diagonal = variance.sqrt().recip();
+        }
+        Self::from_whitening(mean, &factor)
+    }
+
+    /// A point to centre `points` on. Centring only lessens rounding, so the median of about a
+    /// hundred rows serves.
+    #[doc(hidden)]
+    pub fn rough_centre<F: Float>(points: &Points<F>) -> Vec<f64> {
+        let median = |column: usize| {
+            let rows = points.rows().step_by(points.len() / 100 + 1);
+            let values = rows.map(|row| row[column].to_f64());
+            let mut values = Vec::from_iter(values.map(|x| if x.is_finite() { x } else { 0.0 }));
+            values.sort_unstable_by(f64::total_cmp);
+            let (last, at) =
+                (values.len().saturating_sub(1), |i| values.get(i).copied().unwrap_or(0.0));
+            F::from_f64(at(last / 2).midpoint(at(last.div_ceil(2)))).to_f64()
+        };
+        (0..points.dimension()).map(median).collect()
     }
 
     pub(crate) fn columns(&self) -> usize {

@@ -10,6 +10,9 @@ use crate::extent::Size;
 use crate::weights::check_factor;
 use crate::{Extent, Scaler, Scaling, Weights};
 
+/// The array that has the user's row for each row of the index.
+pub const TRAINING_ROWS: &str = "training rows";
+
 impl<F: Float> Base<F> {
     pub(super) fn describe<'a>(&'a self, extent: impl Extent, file: &mut Writer<'a>) -> Result<()> {
         self.index.describe(file)?;
@@ -24,7 +27,7 @@ impl<F: Float> Base<F> {
         file.optional("feature names", self.feature_names.as_ref());
         self.scaler.iter().for_each(|scaler| scaler.describe(file));
         self.sample_weights.iter().for_each(|weights| file.array("sample weights", weights));
-        self.training_rows.iter().for_each(|rows| file.array("training rows", rows));
+        self.training_rows.iter().for_each(|rows| file.array(TRAINING_ROWS, rows));
         Ok(())
     }
 
@@ -47,7 +50,7 @@ impl<F: Float> Base<F> {
         for &weight in sample_weights.as_deref().unwrap_or_default() {
             check_factor("a sample weight", weight)?;
         }
-        let training_rows = file.optional_table("training rows", rows, 1)?.map(Array::new);
+        let training_rows = file.optional_table(TRAINING_ROWS, rows, 1)?.map(Array::new);
         let scaler = Scaler::restore(file, columns)?;
         Ok((Self { index, scaler, weights, sample_weights, training_rows, feature_names }, extent))
     }

@@ -10,7 +10,7 @@ use knn_search::store::Array;
 
 use super::{Label, loadable};
 use crate::base::Base;
-use crate::classifier::Voters;
+use crate::voters::Voters;
 use crate::weights::check_factor;
 use crate::{Classifier, Extent, TieBreak, Weights};
 
@@ -39,7 +39,7 @@ impl<F: Float, L: Clone + Into<Label>, E: Extent> Save for Classifier<F, L, E> {
 }
 
 impl<F: Float, L: Ord + TryFrom<Label>, E: Extent> Classifier<F, L, E> {
-    fn restore_with(file: &mut Reader, weights: Option<Weights>) -> Result<Self> {
+    pub(crate) fn restore_with(file: &mut Reader, weights: Option<Weights>) -> Result<Self> {
         file.expect_kind(kind::<E>())?;
         let (base, extent) = Base::<F>::restore(file, weights)?;
         let tie_break = if file.record("ties to lowest label")? {

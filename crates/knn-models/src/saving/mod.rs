@@ -3,11 +3,10 @@
 mod base;
 mod classifier;
 mod label;
-mod loaded;
 mod regressor;
 
+pub use base::TRAINING_ROWS;
 pub use label::Label;
-pub use loaded::{AnyLoaded, Loaded};
 
 /// Implements loading for a model that has `restore_with`.
 macro_rules! loadable {

@@ -9,6 +9,7 @@ use super::loadable;
 use crate::base::Base;
 use crate::regression::check_fallback;
 use crate::targets::check_targets;
+use crate::values::Targets;
 use crate::{Average, Extent, Regressor, Weights};
 
 fn kind<E: Extent>() -> Kind {
@@ -19,25 +20,25 @@ impl<F: Float, E: Extent> Save for Regressor<F, E> {
     fn describe<'a>(&'a self, file: &mut Writer<'a>) -> Result<()> {
         self.base.describe(self.extent, file)?;
         file.kind(kind::<E>());
-        file.record("outputs", self.outputs);
-        file.record("median", self.average == Average::Median);
-        file.optional("fallback", self.fallback);
-        file.array("targets", &self.targets);
+        file.record("outputs", self.targets.outputs);
+        file.record("median", self.targets.average == Average::Median);
+        file.optional("fallback", self.targets.fallback);
+        file.array("targets", &self.targets.values);
         Ok(())
     }
 }
 
 impl<F: Float, E: Extent> Regressor<F, E> {
-    fn restore_with(file: &mut Reader, weights: Option<Weights>) -> Result<Self> {
+    pub(crate) fn restore_with(file: &mut Reader, weights: Option<Weights>) -> Result<Self> {
         file.expect_kind(kind::<E>())?;
         let (base, extent) = Base::<F>::restore(file, weights)?;
         let (outputs, fallback) = (file.record("outputs")?, file.optional("fallback")?);
         Error::check_sound(outputs > 0, "it has no outputs")?;
         check_fallback(fallback)?;
-        let targets = Array::new(file.table("targets", base.index.len(), outputs)?);
-        check_targets(&targets)?;
+        let values = Array::new(file.table("targets", base.index.len(), outputs)?);
+        check_targets(&values)?;
         let average = if file.record("median")? { Average::Median } else { Average::Mean };
-        Ok(Self { base, extent, targets, outputs, average, fallback })
+        Ok(Self { base, extent, targets: Targets { values, outputs, average, fallback } })
     }
 }
 

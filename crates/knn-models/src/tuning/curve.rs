@@ -6,7 +6,7 @@ use knn_index::{Algorithm, Hints, Neighbor, Request};
 
 use super::scorer::Scorer;
 use crate::base::Base;
-use crate::outputs::Rows;
+use crate::outputs::{Rows, search_into};
 use crate::params::Options;
 use crate::{Nearest, Split, Weights};
 
@@ -56,22 +56,31 @@ impl<F: Float> Curve<'_, F> {
                 own_rows.as_ref().map_or(request, |own_rows| request.leaving_out(own_rows));
             let terms = &mut terms[..rows.len() * width];
             let (mut scorer, mut weights) = (scorer.clone(), Vec::new());
-            let judge = move |query, neighbors: &[Neighbor<F>], terms: &mut [f64], _: &mut [()]| {
-                for (scheme, terms) in self.weights.iter().zip(terms.chunks_mut(self.ks.len())) {
-                    let held_out = batch * at_once + query;
-                    self.judge(
-                        base,
-                        scheme,
-                        (held_out, neighbors),
-                        (&mut scorer, &mut weights),
-                        terms,
-                    )?;
-                }
-                Ok(())
-            };
-            base.scaled(self.points.select(rows)?)
+            let write_terms =
+                move |query, neighbors: &[Neighbor<F>], terms: &mut [f64], _: &mut [()]| {
+                    for (scheme, terms) in self.weights.iter().zip(terms.chunks_mut(self.ks.len()))
+                    {
+                        let held_out = batch * at_once + query;
+                        self.write_terms(
+                            base,
+                            scheme,
+                            (held_out, neighbors),
+                            (&mut scorer, &mut weights),
+                            terms,
+                        )?;
+                    }
+                    Ok(())
+                };
+            base.training_set()
+                .scaled(self.points.select(rows)?)
                 .and_then(|queries| {
-                    base.search(queries, request, (Rows(terms, width), Rows::none()), judge)
+                    search_into(
+                        &base.index,
+                        queries,
+                        request,
+                        (Rows(terms, width), Rows::none()),
+                        write_terms,
+                    )
                 })
                 .map_err(|error| error.renumbered(|query| rows[query]))?;
             for terms in terms.chunks_exact(width) {
@@ -83,7 +92,7 @@ impl<F: Float> Curve<'_, F> {
 
     /// Writes one held-out row's term for each k.
     #[inline]
-    fn judge(
+    fn write_terms(
         &self,
         base: &Base<F>,
         scheme: &Weights,
@@ -95,7 +104,7 @@ impl<F: Float> Curve<'_, F> {
         for (&k, term) in self.ks.iter().zip(terms) {
             if counted == 0 || !scheme.ignores_farther() {
                 let weighed = if scheme.ignores_farther() { neighbors } else { &neighbors[..k] };
-                base.weigh(scheme, weighed, weights)?;
+                base.weighting(scheme).weigh(weighed, weights)?;
                 scorer.start(weighed.len())?;
                 counted = 0;
             }

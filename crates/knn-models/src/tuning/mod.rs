@@ -21,7 +21,7 @@ pub use validation::Validation;
 use validation::{Rounds, Sample};
 
 /// By default every k up to this is tried. Beyond it, a curve seldom still rises by much.
-const USUAL_LARGEST_K: usize = 30;
+pub const USUAL_LARGEST_K: usize = 30;
 
 /// An accuracy over this many rows is within about 0.003, and the gap between two far closer.
 const USUAL_MOST_ROWS: usize = 20_000;
@@ -46,7 +46,9 @@ const USUAL_MOST_ROWS: usize = 20_000;
 #[must_use]
 pub struct Tuning<F: Float, Task> {
     params: Params<F, Task>,
-    ks: Option<Vec<usize>>,
+    ks: Vec<usize>,
+    /// Whether a k above the number of training rows is left out. If not, it is an error.
+    skips_large_ks: bool,
     weights: Vec<Weights>,
     scalings: Vec<Scaling>,
     metrics: Vec<Arc<dyn Metric<F>>>,
@@ -60,7 +62,8 @@ impl<F: Float, Task> Params<F, Task> {
     /// Starts a search for the best options. Those that it is not given choices for stay as here.
     pub fn tune(self) -> Tuning<F, Task> {
         Tuning {
-            ks: None,
+            ks: (1..=USUAL_LARGEST_K).collect(),
+            skips_large_ks: true,
             weights: vec![self.options.weights.clone()],
             scalings: vec![self.options.scaling],
             metrics: vec![self.options.metric.clone()],
@@ -77,7 +80,13 @@ impl<F: Float, Task: Clone> Tuning<F, Task> {
     /// The values of k to try. By default they are 1 to 30, or as many as the rows allow.
     pub fn ks(self, ks: impl IntoIterator<Item = usize>) -> Self {
         let ks = std::collections::BTreeSet::from_iter(ks);
-        Self { ks: Some(ks.into_iter().collect()), ..self }
+        Self { ks: ks.into_iter().collect(), skips_large_ks: false, ..self }
+    }
+
+    /// Like [`ks`](Self::ks), but leaves out any that a training part has too few rows for.
+    #[doc(hidden)]
+    pub fn ks_that_fit(self, ks: impl IntoIterator<Item = usize>) -> Self {
+        Self { skips_large_ks: true, ..self.ks(ks) }
     }
 
     /// The weightings to try.
@@ -124,7 +133,11 @@ impl<F: Float, Task: Clone> Tuning<F, Task> {
         scorer: impl Fn(&[usize], &[usize]) -> Result<R>,
     ) -> Result<Outcome<F, Task>> {
         let room = rounds.most_neighbors;
-        let ks = self.ks.clone().unwrap_or_else(|| (1..=room.clamp(1, USUAL_LARGEST_K)).collect());
+        let mut ks = self.ks.clone();
+        if self.skips_large_ks {
+            // The least stays, so that an error names it if none fits.
+            ks.truncate(ks.partition_point(|&k| k <= room).max(1));
+        }
         ks.iter().try_for_each(|&k| Error::check_k(k, room))?;
         self.weights.iter().try_for_each(Weights::check)?;
         if ks.len() * self.weights.len() * self.scalings.len() * self.metrics.len() == 0 {
@@ -204,7 +217,7 @@ impl<F: Float, L: Ord + Clone> Tuning<F, Classification<L>> {
 
     fn by_labels(&self, points: &Points<F>, labels: &[L]) -> Result<Outcome<F, Classification<L>>> {
         let Params { options, task, .. } = &self.params;
-        let kept = options.kept_rows(points, labels.len())?;
+        let kept = options.kept_rows(points.len(), labels.len())?;
         task.class_weights.check(&[labels])?;
         let (classes, codes) = encode(labels.iter())?;
         let codes_of = |rows: &[usize]| rows.iter().map(|&row| codes[row]).try_vec();
@@ -240,7 +253,7 @@ impl<F: Float> Tuning<F, Regression> {
 
     fn by_values(&self, points: &Points<F>, targets: &[f64]) -> Result<Outcome<F, Regression>> {
         check_targets(targets)?;
-        let kept = self.params.options.kept_rows(points, targets.len())?;
+        let kept = self.params.options.kept_rows(points.len(), targets.len())?;
         let targets_of = |rows: &[usize]| rows.iter().map(|&row| targets[row]).try_vec();
         let folds = |count| Folds::shuffled(kept.len(), count, self.seed);
         let rounds = self.validation.rounds(&kept, points.len(), folds, self.sample(2))?;

@@ -7,9 +7,9 @@ use knn_index::Neighbor;
 
 use crate::Average;
 use crate::average::Averager;
-use crate::classifier::Voters;
 use crate::scores::Spread;
 use crate::tally::Tally;
+use crate::voters::Voters;
 
 /// Every score is a function of the sum of one term for each held-out row.
 pub(super) trait Scorer: Clone + Send {

@@ -21,7 +21,7 @@ from knn_rs._estimator import Estimator, Same
 from knn_rs._metrics import effective_metric
 from knn_rs._notes import to_json
 from knn_rs._parameters import COUNT, RADIUS, checked_parameters
-from knn_rs._records import Indexing, MetricRecord
+from knn_rs._records import Indexing
 from knn_rs._types import Data, Floats, Graph, Mask, Metric, Points, Rows, Wanted
 
 
@@ -34,14 +34,14 @@ class NeighborsBase(Estimator, ABC):
     _dtype: np.dtype[Any]
     _fitted_parameters: dict[str, Any]
     _distances: Data | None
-    """Under `precomputed`, what was fitted. The model then has placeholders for points."""
+    """Under `precomputed`, what was fitted. There is then no `_model`."""
     _kept: Mask | None
     """The rows that remain, if some had a weight of 0."""
     _is_scaled: bool
     """Whether the model scales its queries, as one that was fitted outside Python may."""
 
     def __sklearn_is_fitted__(self) -> bool:
-        return "_model" in vars(self)
+        return "n_samples_fit_" in vars(self)
 
     def __dir__(self) -> list[str]:
         # Whoever lists the attributes goes on to read them, and `_fit_X` copies the points.
@@ -87,34 +87,33 @@ class NeighborsBase(Estimator, ABC):
         self.effective_metric_, self.effective_metric_params_ = effective_metric(
             self.metric, self.p, self.metric_params
         )
+        self.__dict__.pop("_model", None)
         self._distances, self._kept, self._is_scaled = None, None, False
 
-    def _start_fit(self, X: Data) -> Points:
-        """Sets all that depends on `X` alone, and returns the points to index."""
+    def _start_fit(self, X: Data) -> Data:
+        """Sets all that depends on `X` alone, and returns the points to index or the distances."""
         # As in scikit-learn, a fitted estimator or a tree stands for its points.
         X = getattr(X, "_fit_X", X)
         self._reset()
-        if self.metric == "precomputed":
+        if self.metric != "precomputed":
+            given = as_points(X)
+        elif self.algorithm in ("auto", "brute"):
             self._distances = given = as_square_distances(X, copy=True)
-            points: Points = np.zeros((given.shape[0], 1))
         else:
-            points = given = as_points(X)
+            raise ValueError(f"{self.algorithm} needs points, but the metric is 'precomputed'")
         self._note_columns(X, given.shape[1])
-        self.n_samples_fit_, self._dtype = len(points), points.dtype
-        return points
+        self.n_samples_fit_, self._dtype = given.shape[0], given.dtype
+        return given
 
     def _own_indexing(self, points: Points, k: int | None, radius: float | None) -> Indexing:
-        if self._distances is not None:
-            if self.algorithm not in ("auto", "brute"):
-                raise ValueError(f"{self.algorithm} needs points, but the metric is 'precomputed'")
-            return Indexing(MetricRecord("euclidean"), "brute", k, radius, self.n_jobs)
         metric = (self.effective_metric_, self.effective_metric_params_)
         return self._indexing(metric, points, k, radius)
 
     def _fit_index(self, X: Data) -> None:
         with self._refitting() as new:
             points = new._start_fit(X)
-            new._model = _native.fit_index(points, new._own_indexing(points, *new._extent()))
+            if new._distances is None:
+                new._model = _native.fit_index(points, new._own_indexing(points, *new._extent()))
 
     @abstractmethod
     def _extent(self) -> tuple[int | None, float | None]:
@@ -148,7 +147,7 @@ class NeighborsBase(Estimator, ABC):
 
         Each public method that uses the model starts here.
         """
-        if "_model" not in vars(self):
+        if not self.__sklearn_is_fitted__():
             raise NotFittedError(f"this {type(self).__name__} is not fitted yet: call fit first")
         snapshot = object.__new__(type(self))
         snapshot.__dict__ = self.__dict__
@@ -214,14 +213,10 @@ class NeighborsBase(Estimator, ABC):
 
     def _select(self, X: Data | None, wanted: Wanted) -> Graph:
         matrix: Data = self._distances if X is None else as_distances(X)
-        (queries, columns), radii = matrix.shape, wanted[1]
+        columns = matrix.shape[1]
         if columns != self.n_samples_fit_:
             raise ValueError(
                 f"X has {columns} features, but {type(self).__name__} is expecting "
                 f"{self.n_samples_fit_} features as input: a distance to each fitted row"
             )
-        if radii is not None and len(radii) not in (1, queries):
-            raise ValueError(
-                f"expected {queries} radii, one for each query, but found {len(radii)}"
-            )
-        return _native.select(native_distances(matrix), wanted, X is None, self.n_jobs)
+        return _native.select(native_distances(matrix), columns, wanted, X is None, self.n_jobs)

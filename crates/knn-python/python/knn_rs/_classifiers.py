@@ -89,9 +89,8 @@ class Classifier(Predictor):
         self._set_classes(classes)
         return voting
 
-    def _fit_model(self, points: Points, y: NDArray[Any], weights: Floats | None) -> _native.Model:
-        training = self._training(points, weights, *self._extent())
-        return _native.fit_classifier(points, training, self._voting(y))
+    def _fit_model(self, points: Points, y: NDArray[Any], weights: Floats | None) -> None:
+        self._fit_targets(points, self._voting(y), weights)
 
     def _notes(self) -> dict[str, Any]:
         return {**super()._notes(), "label_dtype": self._classes()[0].dtype.str}
@@ -202,14 +201,13 @@ class RadiusNeighborsClassifier(RadiusSearch, Classifier, neighbors.RadiusNeighb
         self.radius, self.weights, self.outlier_label = radius, weights, outlier_label
         self.class_weight, self.tie_break = class_weight, tie_break
 
-    def _fit_model(self, points: Points, y: NDArray[Any], weights: Floats | None) -> _native.Model:
+    def _fit_model(self, points: Points, y: NDArray[Any], weights: Floats | None) -> None:
         voting = self._voting(y)
         self.outlier_label_ = self._outlier_labels(voting, weights)
         # A file has one fallback for all its outputs.
         if len(fallbacks := set(map(file_label, self.outlier_label_ or ()))) == 1:
             voting = voting._replace(fallback=fallbacks.pop())
-        training = self._training(points, weights, *self._extent())
-        return _native.fit_classifier(points, training, voting)
+        self._fit_targets(points, voting, weights)
 
     def _outlier_labels(self, voting: Voting, weights: Floats | None) -> list[Any] | None:
         given, all_classes = self.outlier_label, self._classes()

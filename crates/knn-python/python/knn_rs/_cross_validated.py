@@ -30,11 +30,11 @@ from knn_rs._types import (
 )
 
 # A tuple, since scikit-learn's checks allow no `range` as a default.
-USUAL_KS = tuple(range(1, 31))
+USUAL_KS = tuple(range(1, _native.USUAL_LARGEST_K + 1))
 
 Splits = list[tuple[NDArray[np.uintp], NDArray[np.uintp]]]
 Trials = tuple[list[int], Splits | None]
-Curve = list[list[float]]
+Curve = tuple[list[int], list[list[float]]]
 
 
 class CrossValidated(KNeighborsSearch, Predictor):
@@ -58,7 +58,7 @@ class CrossValidated(KNeighborsSearch, Predictor):
 
     @abstractmethod
     def _score(self, points: Points, y: NDArray[Any], training: Training, trials: Trials) -> Curve:
-        """For each k, the score of each split."""
+        """Each k that the training parts have rows enough for, and its score on each split."""
 
     def _choose_k(self, points: Points, y: NDArray[Any], weights: Floats | None) -> None:
         if y.ndim > 1 or self._distances is not None or callable(self.weights):
@@ -66,18 +66,15 @@ class CrossValidated(KNeighborsSearch, Predictor):
                 f"{type(self).__name__} takes one output, no 'precomputed' distances and no weight "
                 "function: use GridSearchCV for those"
             )
-        splits = self._splits(points, y)
-        kept = np.ones(len(points), bool) if self._kept is None else self._kept
-        room = min(kept[train].sum() for train, _ in splits) if splits else kept.sum() - 1
-        candidates = [self.n_neighbors] if is_whole(self.n_neighbors) else self.n_neighbors
-        ks = sorted({int(k) for k in candidates if k <= room})
-        if not ks:
+        given = [self.n_neighbors] if is_whole(self.n_neighbors) else self.n_neighbors
+        candidates = [int(k) for k in given]
+        if min(candidates) >= len(points):
             raise ValueError(
-                f"n_neighbors is at least {min(candidates)}, but of n_samples = {len(points)} a "
-                f"split leaves only {room} to train on"
+                f"n_neighbors is at least {min(candidates)}, but n_samples = {len(points)}"
             )
-        training = self._training(points, weights, ks[-1], None)
-        scores = np.array(self._score(points, y, training, (ks, splits)))
+        training = self._training(points, weights, max(candidates), None)
+        ks, curve = self._score(points, y, training, (candidates, self._splits(points, y)))
+        scores = np.array(curve)
         means = scores.mean(axis=1)
         self.n_neighbors_, self.best_score_ = ks[means.argmax()], float(means.max())
         self.cv_results_ = {
@@ -95,11 +92,11 @@ class CrossValidated(KNeighborsSearch, Predictor):
         splitter = check_cv(self.cv, y, classifier=is_classifier(self))
         return [(rows[train], rows[test]) for train, test in splitter.split(points, y)]
 
-    def _fit_model(self, points: Points, y: NDArray[Any], weights: Floats | None) -> _native.Model:
+    def _fit_model(self, points: Points, y: NDArray[Any], weights: Floats | None) -> None:
         if y.shape[1:] == (1,):
             y = column_or_1d(y, warn=True)
         self._choose_k(points, y, weights)
-        return super()._fit_model(points, y, weights)  # type: ignore[safe-super]
+        super()._fit_model(points, y, weights)  # type: ignore[safe-super]
 
     def _notes(self) -> dict[str, Any]:
         notes = super()._notes()

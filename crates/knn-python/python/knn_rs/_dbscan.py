@@ -82,7 +82,7 @@ class DBSCAN(Estimator, cluster.DBSCAN):  # type: ignore[misc]
         density = (self.eps, self.min_samples, as_sample_weights(sample_weight, data.shape[0]))
         if is_precomputed:
             wanted = (None, as_vector(self.eps), None)
-            graph = _native.select(native_distances(data), wanted, True, self.n_jobs)
+            graph = _native.select(native_distances(data), data.shape[0], wanted, True, self.n_jobs)
             labels, is_core = _native.cluster_graph(graph, data.diagonal() <= self.eps, density)
         else:
             metric = effective_metric(self.metric, self.p, self.metric_params)

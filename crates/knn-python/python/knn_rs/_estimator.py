@@ -15,7 +15,6 @@ from knn_rs._records import Indexing
 from knn_rs._types import Algorithm, Data, Metric, MetricParams, Points
 
 _ALGORITHMS = {"auto": "auto", "brute": "brute", "kd_tree": "kd", "ball_tree": "ball"}
-_MOST_COLUMNS_FOR_BALLS = 15
 
 Same = TypeVar("Same", bound="Estimator")
 
@@ -89,9 +88,5 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     ) -> Indexing:
         record, algorithm = metric_record(*metric, points, self.algorithm), self.algorithm
         if record.name in SCANNED_FOR_BALL_TREE and algorithm == "ball_tree":
-            algorithm = "brute"
-        # A scan rules most points out without a power, but a ball tree takes them all to build.
-        is_weighted = record.name == "minkowski" and bool(record.numbers)
-        if is_weighted and algorithm == "auto" and points.shape[1] > _MOST_COLUMNS_FOR_BALLS:
             algorithm = "brute"
         return Indexing(record, _ALGORITHMS[algorithm], k, radius, self.n_jobs)

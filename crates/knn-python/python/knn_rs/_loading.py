@@ -45,7 +45,7 @@ def load(
     Parameters
     ----------
     path : str or path
-        A file from an estimator's `save`, or an index or a model that Rust saved.
+        A file from an estimator's `save`, or an index or a model from Rust or the command.
     metric, weights : callable, default=None
         The functions that it was fitted with, if any, which a file cannot hold.
     metric_params : dict, default=None

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from knn_rs import _native
 from knn_rs._parameters import POSITIVE, ParameterError
 from knn_rs._records import MetricRecord
 from knn_rs._types import Floats, Metric, MetricParams, Points
@@ -28,9 +29,7 @@ KEYS: dict[str, tuple[str, ...]] = {
     "haversine": ("degrees", "radius"),
     "mahalanobis": ("V", "VI"),
     "seuclidean": ("V",),
-    **dict.fromkeys(["euclidean", "manhattan", "chebyshev", "cosine", "hamming"], ()),
-    **dict.fromkeys(["canberra", "correlation", "jaccard", "sqeuclidean", "yule"], ()),
-    **dict.fromkeys([*SCANNED_FOR_BALL_TREE, "precomputed"], ()),
+    **dict.fromkeys([*_native.plain_metrics(), "precomputed"], ()),
 }
 
 _NAMED_ORDERS = {1.0: "manhattan", 2.0: "euclidean", np.inf: "chebyshev"}
@@ -92,37 +91,19 @@ def _minkowski(p: float, weights: object, columns: int) -> MetricRecord:
 
 
 def _whitened(name: str, params: dict[str, Any], points: Points) -> MetricRecord:
-    rows, columns = points.shape
+    columns = points.shape[1]
     given = [key for key in KEYS[name] if params.get(key) is not None]
     if not given:
         raise ParameterError(
             f"the metric {name!r} needs {' or '.join(KEYS[name])} in metric_params"
         )
     if name == "seuclidean":
-        variances = _numbers("V", params["V"], (columns,))
-        if (variances <= 0).any():
-            raise ValueError("V in metric_params has a variance that is not above 0")
-        kind, matrix = "whitening", np.diag(variances**-0.5)
+        kind, numbers = "variances", _numbers("V", params["V"], (columns,))
     elif "VI" in given:
-        kind, matrix = "whitening", _factor(_numbers("VI", params["VI"], (columns, columns)))
+        kind, numbers = "precision", _numbers("VI", params["VI"], (columns, columns))
     else:
-        kind, matrix = "covariance", _numbers("V", params["V"], (columns, columns))
-    # Centring only lessens rounding, so the median of about a hundred rows serves.
-    centre = np.median(np.nan_to_num(points[:: rows // 100 + 1], posinf=0, neginf=0), axis=0)
-    return MetricRecord(kind, numbers=matrix.ravel().tolist(), centre=centre.tolist())
-
-
-def _factor(precision: Floats) -> Floats:
-    """The matrix W for which `W.T @ W` measures as `precision` does."""
-    # Factoring it with a diagonal of ones makes the rounding independent of each column's unit.
-    scales = np.sqrt(np.abs(precision.diagonal()))
-    scales[scales == 0] = 1
-    values, vectors = np.linalg.eigh((precision + precision.T) / 2 / np.outer(scales, scales))
-    # The tolerance leaves room for a matrix that was computed in float32.
-    if values[0] < -1e-6 * values[-1]:
-        raise ValueError("VI in metric_params is indefinite, but must be positive semi-definite")
-    factor: Floats = np.sqrt(values.clip(0))[:, None] * vectors.T * scales
-    return factor
+        kind, numbers = "covariance", _numbers("V", params["V"], (columns, columns))
+    return MetricRecord(kind, numbers=numbers.ravel().tolist(), centre=_native.centre(points))
 
 
 def _numbers(key: str, values: object, shape: tuple[int, ...]) -> Floats:

@@ -13,7 +13,7 @@ from knn_rs import _native
 from knn_rs._arrays import as_sample_weights, as_vector
 from knn_rs._base import NeighborsBase
 from knn_rs._parameters import WEIGHTS
-from knn_rs._records import Training
+from knn_rs._records import Precomputed, Training, Voting
 from knn_rs._results import even_graph, ragged
 from knn_rs._types import Data, Floats, Graph, Points, Rows, Wanted, Weights
 
@@ -24,6 +24,7 @@ class Predictor(NeighborsBase):
     _has_numeric_targets: ClassVar[bool]
 
     weights: Weights
+    _precomputed: Precomputed
 
     def fit(self: Fitted, X: Data, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Fitted:
         """Fits to a copy of the rows of `X`. `y` has a target for each, or a row of several.
@@ -45,16 +46,32 @@ class Predictor(NeighborsBase):
         if issparse(targets):
             targets = targets.toarray()
         points = self._start_fit(X)
-        if len(targets) != len(points):
-            raise ValueError(f"X has {len(points)} rows, but y has {len(targets)}")
-        weights = as_sample_weights(sample_weight, len(points))
+        rows = self.n_samples_fit_
+        if len(targets) != rows:
+            raise ValueError(f"X has {rows} rows, but y has {len(targets)}")
+        weights = as_sample_weights(sample_weight, rows)
         if weights is not None and not weights.all():
             self._kept = weights != 0
-        self._model = self._fit_model(points, targets, weights)
+        self._fit_model(points, targets, weights)
 
     @abstractmethod
-    def _fit_model(self, points: Points, y: NDArray[Any], weights: Floats | None) -> _native.Model:
-        """Sets the attributes that depend on `y`, and fits the native model."""
+    def _fit_model(self, points: Points, y: NDArray[Any], weights: Floats | None) -> None:
+        """Sets the attributes that depend on `y`, and ends with `_fit_targets`."""
+
+    def _fit_targets(
+        self, points: Points, targets: Voting | Floats, weights: Floats | None
+    ) -> None:
+        if self._distances is not None:
+            self._precomputed = Precomputed(targets, weights)
+            # Predicting no queries checks the targets and the weights.
+            empty = np.zeros(1, np.int64), np.zeros(0, np.int64), np.zeros(0)
+            _native.predict_from_graph(self._precomputed, empty, None, self._scheme(), False)
+            return
+        training = self._training(points, weights, *self._extent())
+        if isinstance(targets, Voting):
+            self._model = _native.fit_classifier(points, training, targets)
+        else:
+            self._model = _native.fit_regressor(points, training, targets)
 
     def _training(
         self, points: Points, weights: Floats | None, k: int | None, radius: float | None
@@ -63,7 +80,7 @@ class Predictor(NeighborsBase):
             # As in scikit-learn, too large a k is an error only once it is used.
             rows = len(points) if weights is None else int(np.count_nonzero(weights))
             k = min(k or 1, rows)
-        names = self._feature_names() if self._distances is None else None
+        names = self._feature_names()
         return Training(self._own_indexing(points, k, radius), self._scheme(), weights, names)
 
     def _notes(self) -> dict[str, Any]:
@@ -80,7 +97,8 @@ class Predictor(NeighborsBase):
         wanted, scheme = self._wanted(X, mask), self._scheme()
         if scheme == "own" or self._distances is not None:
             graph, own = self._graph(X, wanted)
-            return _native.predict_from_graph(self._model, graph, own, scheme, shares)
+            targets = vars(self).get("_model") or self._precomputed
+            return _native.predict_from_graph(targets, graph, own, scheme, shares)
         queries = self._queries_or_own(X)
         return _native.predict(self._model, queries, wanted, scheme, shares, self.n_jobs)
 

@@ -1,4 +1,7 @@
-"""What the native module is told. Pickles hold a `MetricRecord`, so its fields must last."""
+"""What the native module is told.
+
+Pickles hold `MetricRecord`, `Precomputed` and `Voting`, so their fields must last.
+"""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -42,3 +45,10 @@ class Voting(NamedTuple):
     balanced: bool
     ties_to_lowest: bool
     fallback: int | str | None = None
+
+
+class Precomputed(NamedTuple):
+    """All that a classifier or a regressor needs where the user gives the distances."""
+
+    targets: Voting | Floats
+    sample_weights: Floats | None

@@ -51,9 +51,8 @@ class Regressor(Predictor):
         self._target_shape, self._has_float32_targets = y.shape[1:], y.dtype == np.float32
         return as_vector(y.reshape(len(y), -1).T)
 
-    def _fit_model(self, points: Points, y: NDArray[Any], weights: Floats | None) -> _native.Model:
-        training = self._training(points, weights, *self._extent())
-        return _native.fit_regressor(points, training, self._targets(y))
+    def _fit_model(self, points: Points, y: NDArray[Any], weights: Floats | None) -> None:
+        self._fit_targets(points, self._targets(y), weights)
 
     def _notes(self) -> dict[str, Any]:
         targets = {"target_shape": self._target_shape, "float32_targets": self._has_float32_targets}

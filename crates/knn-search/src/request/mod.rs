@@ -4,6 +4,7 @@ pub(crate) mod narrowed;
 pub(crate) mod plan;
 
 use std::fmt;
+use std::ops::Range;
 
 use knn_core::{Error, Float, Result};
 
@@ -23,7 +24,7 @@ pub struct Request<'a, F> {
     pub(crate) k: Option<usize>,
     pub(crate) radii: Option<Radii<'a, F>>,
     pub(crate) filter: Option<Filter<'a>>,
-    pub(crate) left_out: Option<LeftOut<'a>>,
+    pub(crate) left_out: Option<&'a [u32]>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -36,13 +37,6 @@ pub(crate) enum Radii<'a, F> {
 pub(crate) enum Filter<'a> {
     Mask(&'a [bool]),
     Predicate(&'a (dyn Fn(u32) -> bool + Sync)),
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum LeftOut<'a> {
-    /// The row that has the query's own number.
-    Own,
-    Each(&'a [u32]),
 }
 
 impl<'a, F: Float> Request<'a, F> {
@@ -84,7 +78,17 @@ impl<'a, F: Float> Request<'a, F> {
 
     /// Leaves one row out of each query's answer, as when the query is that stored point.
     pub fn leaving_out(self, rows: &'a [u32]) -> Self {
-        Self { left_out: Some(LeftOut::Each(rows)), ..self }
+        Self { left_out: Some(rows), ..self }
+    }
+
+    /// The request for some of the `queries` of a batch.
+    #[doc(hidden)]
+    pub fn for_queries(self, queries: Range<usize>) -> Self {
+        let radii = match self.radii {
+            Some(Radii::Each(radii)) => Some(Radii::Each(&radii[queries.clone()])),
+            shared => shared,
+        };
+        Self { radii, left_out: self.left_out.map(|rows| &rows[queries]), ..self }
     }
 
     /// The number of neighbours that every query has, unless that can vary.
@@ -104,10 +108,7 @@ impl<'a, F: Float> Request<'a, F> {
 
     #[inline]
     pub(crate) fn left_out(&self, query: usize) -> Option<u32> {
-        self.left_out.map(|left_out| match left_out {
-            LeftOut::Own => query as u32,
-            LeftOut::Each(rows) => rows[query],
-        })
+        self.left_out.map(|rows| rows[query])
     }
 
     /// An error unless it suits so many queries and points.
@@ -131,7 +132,7 @@ impl<'a, F: Float> Request<'a, F> {
         if let Some(Filter::Mask(mask)) = self.filter {
             Error::check_length("values in the mask, one for each point", points, mask.len())?;
         }
-        if let Some(LeftOut::Each(rows)) = self.left_out {
+        if let Some(rows) = self.left_out {
             Error::check_length("rows to leave out, one for each query", queries, rows.len())?;
             if let Some(row) = rows.iter().find(|&&row| row as usize >= points) {
                 return Err(Error::parameter("a row to leave out", row, "one of the points"));

@@ -4,7 +4,8 @@ use std::fmt;
 use std::ops::{Index, Range};
 
 use bytemuck::Zeroable;
-use knn_core::Float;
+use knn_core::memory::TryVec;
+use knn_core::{Float, Result};
 
 /// A stored point, and how far it is from the query.
 #[derive(Clone, Copy, Debug, PartialEq, Zeroable)]
@@ -49,6 +50,13 @@ pub(crate) struct Location {
 }
 
 impl<F> Neighbors<F> {
+    /// From a list for each query.
+    pub(crate) fn from_lists(pieces: Vec<Vec<Neighbor<F>>>) -> Result<Self> {
+        let locate =
+            |(piece, list): (u32, &Vec<_>)| Location { piece, len: list.len() as u32, start: 0 };
+        Ok(Self { lengths: Lengths::Uneven((0..).zip(&pieces).map(locate).try_vec()?), pieces })
+    }
+
     /// The number of queries.
     pub fn len(&self) -> usize {
         match &self.lengths {

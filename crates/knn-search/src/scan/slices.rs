@@ -2,15 +2,15 @@
 
 use std::sync::Mutex;
 
-use knn_core::memory::extend;
+use knn_core::memory::reserved_vec;
 use knn_core::{Float, Result};
 
 use super::Scan;
-use crate::Neighbor;
 use crate::batch::lock;
 use crate::engine::{Goal, Receiver, Scratch};
 use crate::store::RUN_SLOTS;
 use crate::threads::on_threads;
+use crate::{Neighbor, merge};
 
 /// A slice of fewer values is searched in about the time that its thread takes to wake.
 pub(super) const FEWEST_VALUES: usize = 4 << 20;
@@ -47,26 +47,13 @@ impl<F: Float> Scan<F> {
             for (all, some) in
                 found.iter_mut().zip(std::mem::replace(&mut *lock(slice), Ok(Vec::new()))?)
             {
-                merge(all, &some)?;
-                all.truncate(goal.k);
+                let mut merged = reserved_vec(goal.k.min(all.len() + some.len()))?;
+                let order = |near: Neighbor<F>| (near.distance.to_f64(), near.row);
+                merged.extend(merge(all.drain(..), some, order).take(goal.k));
+                *all = merged;
             }
         }
         found.iter_mut().enumerate().for_each(|(query, all)| receiver.receive(query, all));
         Ok(())
     }
-}
-
-/// Adds `more` to `all`. Both are in order. It works from the far end, and so needs no other memory.
-fn merge<F: Float>(all: &mut Vec<Neighbor<F>>, mut more: &[Neighbor<F>]) -> Result<()> {
-    let mut own = all.len();
-    extend(all, more.iter().copied())?;
-    while let [rest @ .., last] = more {
-        if own > 0 && all[own - 1].sort_key() > last.sort_key() {
-            own -= 1;
-            all[own + more.len()] = all[own];
-        } else {
-            (all[own + rest.len()], more) = (*last, rest);
-        }
-    }
-    Ok(())
 }

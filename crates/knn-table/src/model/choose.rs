@@ -1,23 +1,16 @@
-//! Fitting a model to some rows, and choosing by leave-one-out whatever was left open.
-
-use std::fmt;
+//! Choosing by leave-one-out whatever the user left open.
 
 use knn_core::{Points, Result as Searched};
 use knn_models::index::Hints;
 use knn_models::{
-    Algorithm, Choice, Classifier, Params, Regressor, Scaling, Trial, Tuning, Weights,
+    Algorithm, Choice, Classifier, Loaded, Params, Regressor, Scaling, Trial, Tuning, Weights,
 };
 
-use super::metric::{arrange_for, has_own_units};
-use super::predictor::Predictor;
-use super::rows::{RowNames, Rows};
-use super::shuffle::shuffle;
-use super::targets::{labels_of, pick};
-use super::{FitOptions, MetricName, TableModel};
-use crate::encode::screen_for_training;
-use crate::{EncodeOptions, Encoder, Note, Problem, Result, Table, Target, TargetValues};
+use super::targets::labels_of;
+use super::{FitOptions, MetricName};
+use crate::{Encoder, Note, TargetValues};
 
-/// Every k up to this is tried.
+/// Every k up to this is tried. It is above the library's default, since tables are often noisy.
 const LARGEST_K: usize = 50;
 
 /// Each scaling and metric costs an index and a search. Beyond this many rows they are compared on a
@@ -27,181 +20,59 @@ const ROWS_TO_COMPARE: usize = 5_000;
 /// A score that chooses nothing needs only this many rows to be within a few hundredths.
 const ROWS_TO_REPORT: usize = 1_000;
 
-/// A fitted model, and how it came about.
-#[non_exhaustive]
-pub struct Fit {
-    /// The model.
-    pub model: TableModel,
-    /// Its options, whether given or chosen.
-    pub choices: Choices,
-    /// Its leave-one-out accuracy, balanced accuracy or R². The best of many is a little flattered.
-    pub score: f64,
-    /// Which of those it is, in words.
-    pub score_name: &'static str,
-    /// The same score for always giving the commonest class, or the mean.
-    pub baseline: f64,
-    /// The score of every k and weighting, under the scaling and metric that won.
-    pub curve: Vec<Trial>,
-    /// The training rows.
-    pub rows: usize,
-    /// How many of them `score` rests on. If fewer, they are a seeded sample.
-    pub rows_scored: usize,
-    /// What was made of each column, and what was left out or sampled.
-    pub notes: Vec<Note>,
+/// What was chosen.
+pub(super) struct Chosen {
+    pub(super) model: Loaded<f64>,
+    pub(super) metric: MetricName,
+    pub(super) outcome: Outcome,
+    pub(super) note: Option<Note>,
 }
 
-/// A model's options. They display as the command's flags.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "each is the option of that name")]
-pub struct Choices {
-    pub k: usize,
-    pub metric: MetricName,
-    pub weights: Weights,
-    pub scaling: Scaling,
-}
-
-impl fmt::Display for Choices {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { k, metric, weights, scaling } = self;
-        write!(f, "-k {k} --scale {scaling} --metric {metric} --weights {weights}")
-    }
-}
-
-/// The target of the rows that have one and are not bad.
-pub(super) fn usable_target(table: &Table, options: &FitOptions) -> Result<Target> {
-    let column = Target::column(table, options.columns.target.as_deref())?;
-    let columns = EncodeOptions { target: Some(column.name.clone()), ..options.columns.clone() };
-    let is_place = options.metric == Some(MetricName::Haversine);
-    Target::screened(screen_for_training(table, &columns, is_place)?, column, options.task, None)
-}
-
-/// The training rows of a table, ready to fit.
-pub(super) struct Training {
-    /// Without its cells: it is only to say where an error is.
-    table: Table,
-    names: RowNames,
-    encoder: Encoder,
-    points: Points<'static, f64>,
-    values: TargetValues,
-    rows: Vec<usize>,
-    notes: Vec<Note>,
-}
-
-impl Training {
-    /// Takes those of the rows with a `target` that are at `places` among them.
-    pub(super) fn new(
-        table: &Table,
-        target: &Target,
-        places: &[usize],
-        options: &FitOptions,
-    ) -> Result<Self> {
-        let failed = |error| table.error(error);
-        let in_order = pick(&target.rows, places).map_err(failed)?;
-        let columns =
-            EncodeOptions { target: Some(target.name.clone()), ..options.columns.clone() };
-        let mut encoder = Encoder::fit(table, &in_order, &columns)?;
-        arrange_for(options.metric.unwrap_or_default(), &mut encoder)
-            .map_err(|problem| table.error(problem))?;
-        let k = options.k.unwrap_or(1);
-        if places.len() <= k {
-            return Err(table.error(Problem::TooFewRows { rows: places.len(), k }));
+/// Fits a model to `points` and `values`. `queries` is the number of rows that it is expected to predict.
+pub(super) fn choose(
+    (points, values): (&Points<f64>, &TargetValues),
+    encoder: &Encoder,
+    options: &FitOptions,
+    queries: usize,
+) -> Searched<Chosen> {
+    use MetricName::{Cosine, Euclidean, Manhattan};
+    let mut metrics =
+        options.metric.map_or(vec![Euclidean, Manhattan, Cosine], |metric| vec![metric]);
+    let mut scalings = match options.scaling {
+        Some(scaling) => vec![scaling],
+        None if !metrics[0].takes_scaling() => vec![Scaling::None],
+        None if !encoder.is_measurable_unscaled() => {
+            vec![Scaling::Standard, Scaling::MinMax]
         }
-        let (mut coordinates, _) = encoder.encode_screened(table, &in_order)?;
-        let guesses = encoder.guesses(table, &in_order)?;
-        let notes = [table.notes(), &encoder.summary(), &guesses, &target.notes].concat();
-
-        let mut places = table.collect(places.iter().copied())?;
-        shuffle(&mut places, &mut coordinates, options.seed).map_err(failed)?;
-        let rows = pick(&target.rows, &places).map_err(failed)?;
-        Ok(Self {
-            table: table.without_cells()?,
-            names: RowNames::new(encoder.id_column(table)?, &rows).map_err(failed)?,
-            points: Points::from_vec(coordinates, encoder.dimension()).map_err(failed)?,
-            encoder,
-            values: target.values.select(&places).map_err(failed)?,
-            rows,
-            notes,
-        })
+        // The first of equal scores wins, and scaling is the safer guess.
+        None => vec![Scaling::Standard, Scaling::MinMax, Scaling::Robust, Scaling::None],
+    };
+    let mut note = None;
+    if metrics.len() * scalings.len() > 1 && points.len() > ROWS_TO_COMPARE {
+        let mut sample = knn_datasets::permutation(points.len(), options.seed)?;
+        sample.truncate(ROWS_TO_COMPARE);
+        let (points, values) = (points.select(&sample)?, values.select(&sample)?);
+        let options = FitOptions { k: options.k.map(|k| k.min(LARGEST_K)), ..options.clone() };
+        let candidates =
+            Candidates { options: &options, encoder, metrics: &metrics, scalings: &scalings };
+        let found = candidates.run(&points, &values, ROWS_TO_COMPARE);
+        let best = found.map_err(|error| error.renumbered(|row| sample[row]))?.1.best;
+        (metrics, scalings) = (vec![metrics[best.metric]], vec![best.scaling]);
+        note = Some(Note::ComparedOnSample { rows: ROWS_TO_COMPARE });
     }
-
-    /// Of every row that has a `target`.
-    pub(super) fn of_all(table: &Table, target: &Target, options: &FitOptions) -> Result<Self> {
-        Self::new(table, target, &table.collect(0..target.rows.len())?, options)
-    }
-
-    /// `queries` is the number of rows that the model is expected to predict.
-    pub(super) fn fit(mut self, options: &FitOptions, queries: usize) -> Result<Fit> {
-        let fitted = self.choose(options, queries);
-        let Self { table, names, encoder, values, rows, notes, .. } = self;
-        let located = Rows { table: &table, encoder: &encoder, rows: &rows };
-        let (predictor, metric, found) = fitted.map_err(|error| located.locate(error))?;
-        let Trial { k, weights, scaling, score, .. } = found.best;
-        Ok(Fit {
-            model: TableModel { encoder, names, predictor },
-            choices: Choices { k, metric, weights, scaling },
-            score,
-            score_name: match values {
-                TargetValues::Numbers(_) => "R²",
-                _ if options.balanced => "balanced accuracy",
-                _ => "accuracy",
-            },
-            baseline: values.baseline(options.balanced),
-            curve: found.trials,
-            rows: rows.len(),
-            rows_scored: found.rows_scored,
-            notes,
-        })
-    }
-
-    fn choose(
-        &mut self,
-        options: &FitOptions,
-        queries: usize,
-    ) -> Searched<(Box<dyn Predictor>, MetricName, Outcome)> {
-        use MetricName::{Cosine, Euclidean, Manhattan};
-        let mut metrics =
-            options.metric.map_or(vec![Euclidean, Manhattan, Cosine], |metric| vec![metric]);
-        let mut scalings = match options.scaling {
-            Some(scaling) => vec![scaling],
-            None if has_own_units(metrics[0]) => vec![Scaling::None],
-            None if !self.encoder.is_measurable_unscaled() => {
-                vec![Scaling::Standard, Scaling::MinMax]
-            }
-            // The first of equal scores wins, and scaling is the safer guess.
-            None => vec![Scaling::Standard, Scaling::MinMax, Scaling::Robust, Scaling::None],
-        };
-        if metrics.len() * scalings.len() > 1 && self.rows.len() > ROWS_TO_COMPARE {
-            let mut sample = knn_datasets::permutation(self.rows.len(), options.seed)?;
-            sample.truncate(ROWS_TO_COMPARE);
-            let (points, values) = (self.points.select(&sample)?, self.values.select(&sample)?);
-            let options = FitOptions { k: options.k.map(|k| k.min(LARGEST_K)), ..options.clone() };
-            let contest = Contest {
-                options: &options,
-                encoder: &self.encoder,
-                metrics: &metrics,
-                scalings: &scalings,
-            };
-            let found = contest.run(&points, &values, ROWS_TO_COMPARE);
-            let best = found.map_err(|error| error.renumbered(|row| sample[row]))?.1.best;
-            (metrics, scalings) = (vec![metrics[best.metric]], vec![best.scaling]);
-            self.notes.push(Note::ComparedOnSample { rows: ROWS_TO_COMPARE });
-        }
-        let contest =
-            Contest { options, encoder: &self.encoder, metrics: &metrics, scalings: &scalings };
-        let (predictor, mut found) = contest.run(&self.points, &self.values, queries)?;
-        found.trials.retain(|trial| {
-            (trial.metric, trial.scaling) == (found.best.metric, found.best.scaling)
-        });
-        Ok((predictor, metrics[found.best.metric], found))
-    }
+    let candidates = Candidates { options, encoder, metrics: &metrics, scalings: &scalings };
+    let (model, mut found) = candidates.run(points, values, queries)?;
+    found
+        .trials
+        .retain(|trial| (trial.metric, trial.scaling) == (found.best.metric, found.best.scaling));
+    Ok(Chosen { model, metric: metrics[found.best.metric], outcome: found, note })
 }
 
 /// The part of a [`Choice`] that does not depend on the task.
-struct Outcome {
-    best: Trial,
-    trials: Vec<Trial>,
-    rows_scored: usize,
+pub(super) struct Outcome {
+    pub(super) best: Trial,
+    pub(super) trials: Vec<Trial>,
+    pub(super) rows_scored: usize,
 }
 
 impl<Task> From<Choice<f64, Task>> for Outcome {
@@ -211,20 +82,20 @@ impl<Task> From<Choice<f64, Task>> for Outcome {
 }
 
 /// The options that compete.
-struct Contest<'a> {
+struct Candidates<'a> {
     options: &'a FitOptions,
     encoder: &'a Encoder,
     metrics: &'a [MetricName],
     scalings: &'a [Scaling],
 }
 
-impl Contest<'_> {
+impl Candidates<'_> {
     fn run(
         &self,
         points: &Points<f64>,
         values: &TargetValues,
         queries: usize,
-    ) -> Searched<(Box<dyn Predictor>, Outcome)> {
+    ) -> Searched<(Loaded<f64>, Outcome)> {
         Ok(match values {
             TargetValues::Labels { classes, labels } => {
                 let tuning = match self.options.balanced {
@@ -235,12 +106,15 @@ impl Contest<'_> {
                 };
                 let (model, choice) = tuning.fit(points, labels)?;
                 let names = labels_of(classes);
-                (Box::new(model.map_labels(|code| names[code as usize].clone())), choice.into())
+                (
+                    Loaded::Classifier(model.map_labels(|code| names[code as usize].clone())),
+                    choice.into(),
+                )
             }
             TargetValues::Numbers(values) => {
                 let (model, choice) =
                     self.tuning(Regressor::params(), points, queries)?.fit(points, values)?;
-                (Box::new(model), choice.into())
+                (Loaded::Regressor(model), choice.into())
             }
         })
     }
@@ -265,7 +139,7 @@ impl Contest<'_> {
             tuning.metrics(metrics.collect::<Searched<Vec<_>>>()?).scalings(self.scalings.to_vec());
         let tuning = match k {
             Some(k) => tuning.ks([*k]),
-            None => tuning.ks(1..=LARGEST_K.min(points.len() - 1)),
+            None => tuning.ks_that_fit(1..=LARGEST_K),
         };
         Ok(match weights {
             Some(weights) if k.is_some() && self.metrics.len() * self.scalings.len() == 1 => {

@@ -3,8 +3,8 @@
 use std::time::{Duration, Instant};
 
 use knn_core::Error as SearchError;
-use knn_models::Algorithm;
 use knn_models::index::{Index, Search};
+use knn_models::{Algorithm, Queries, TrainingSet};
 
 use super::index::Scaled;
 use super::rows::{Rows, complete_rows};
@@ -46,7 +46,7 @@ impl TableIndex {
         let sample =
             Vec::from_iter(all.iter().copied().step_by(all.len().div_ceil(MOST_QUERIES).max(1)));
         let rows = Rows { table: asked, encoder: &scaled.encoder, rows: &sample };
-        let (points, _) = rows.encode_scaled(scaled.scaler.as_ref())?;
+        let (points, _) = rows.encode()?;
         let automatic = scaled.build(table, options, wanted.hints(all.len()).into())?.algorithm();
         let mut timings = Vec::new();
         for algorithm in Algorithm::each_index() {
@@ -63,7 +63,12 @@ impl TableIndex {
                     built => built?,
                 };
             let (batch, _) = fastest(|| {
-                index.find_batch(&points, wanted.request()).map_err(|error| rows.locate(error))
+                let set = TrainingSet { index: &index, scaler: scaled.scaler.as_ref(), rows: None };
+                let queries = Queries::Given(points.view());
+                set.search(queries, wanted.request(), |queries, request| {
+                    index.find_batch(queries, request)
+                })
+                .map_err(|error| rows.locate(error))
             })?;
             timings.push(Timing {
                 algorithm,

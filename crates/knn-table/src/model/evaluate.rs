@@ -3,11 +3,10 @@
 use std::collections::BTreeSet;
 
 use knn_core::memory::{TryVec, extend};
-use knn_models::{Confusion, Folds, Label, Split, mae, r2, rmse};
+use knn_models::{Confusion, Folds, Label, Split, mae, r2, rmse, with_loaded};
 
-use super::choose::{Training, usable_target};
-use super::metric::has_own_units;
 use super::targets::{labels_of, pick};
+use super::training::{Training, usable_target};
 use super::{Choices, FitOptions, Values};
 use crate::{Column, Note, Problem, Result, Table, Target, TargetValues};
 
@@ -80,7 +79,7 @@ pub fn evaluate(
         }
         let (truth, guesses) = match holdout {
             Holdout::LeaveOneOut => {
-                let guesses = fit.model.predictor.predict_others();
+                let guesses = with_loaded!(&fit.model.loaded, model => model.predict_others());
                 let rows =
                     (0..train.len() as u32).map(|row| fit.model.names.table_row(row) as usize);
                 (
@@ -160,7 +159,7 @@ fn splits(
     holdout: Holdout,
 ) -> Result<(Option<Folds>, Option<Split>), Problem> {
     let (rows, FitOptions { k, metric, weights, scaling, seed, .. }) = (target.rows.len(), options);
-    let has_scaling = scaling.is_some() || metric.is_some_and(has_own_units);
+    let has_scaling = scaling.is_some() || metric.is_some_and(|metric| !metric.takes_scaling());
     let is_settled = k.is_some() && metric.is_some() && weights.is_some() && has_scaling;
     Ok(match (holdout, &target.values) {
         (Holdout::LeaveOneOut, _) if !is_settled => return Err(Problem::ChoiceInLeaveOneOut),

@@ -1,6 +1,8 @@
 //! The neighbours behind a prediction, in the table's own terms.
 
-use knn_core::Points;
+use knn_core::{Float, Points};
+use knn_models::index::Search;
+use knn_models::{Loaded, with_loaded};
 
 use super::rows::{Rows, spread};
 use super::{Predicted, TableModel, Values};
@@ -51,13 +53,19 @@ impl TableModel {
         let predicted = self.predict_rows(table, Some(rows), false)?;
         let (kept, _) = self.usable(table, rows)?;
         let located = Rows { table, encoder: &self.encoder, rows: &kept };
-        let reasons = self.reasons(&located.encode()?.0).map_err(|error| located.locate(error))?;
+        let (points, _) = located.encode()?;
+        let reasons = with_loaded!(&self.loaded, model => self.reasons(model, &points))
+            .map_err(|error| located.locate(error))?;
         let none = Reasons { neighbors: Vec::new(), targets: Values::Labels(Vec::new()) };
         Ok((spread(reasons, &kept, rows, none).map_err(|error| table.error(error))?, predicted))
     }
 
-    fn reasons(&self, points: &Points<f64>) -> knn_core::Result<Vec<Reasons>> {
-        let scaler = self.predictor.scaler();
+    fn reasons<F: Float>(
+        &self,
+        model: &Loaded<F>,
+        points: &Points<f64>,
+    ) -> knn_core::Result<Vec<Reasons>> {
+        let scaler = model.training_set().scaler;
         let scaled = scaler.map_or(Ok(points.clone()), |scaler| scaler.transform(points))?;
         let unscaled = |point: &[f64]| match scaler {
             Some(scaler) => point
@@ -65,7 +73,7 @@ impl TableModel {
                 .zip(scaler.scales())
                 .zip(scaler.centres())
                 .map(|((x, scale), centre)| {
-                    // What is left of 0 by the way there and back is no value to show.
+                    // Scaling and unscaling can turn 0 into a rounding error, which is shown as 0.
                     Some(x * scale + centre)
                         .filter(|value| value.abs() > 1e-12 * centre.abs())
                         .unwrap_or(0.0)
@@ -74,10 +82,14 @@ impl TableModel {
             None => point.to_vec(),
         };
         let explain = |(query, (point, scaled)): (usize, (&[f64], &[f64]))| {
-            let found = self.predictor.explain(&Points::new(point, point.len())?);
+            let found = model.explain(&Points::new(point, point.len())?);
             let (neighbors, targets) = found.map_err(|error| error.renumbered(|_| query))?;
-            let influence = |(row, distance, weight): (u32, f64, f64)| {
-                let theirs = &self.predictor.point(row as usize).unwrap_or_else(|| scaled.to_vec());
+            let influence = |knn_models::Influence { row, distance, weight, .. }| {
+                let stored = model.index().point(row as usize);
+                let theirs = &stored.map_or_else(
+                    || scaled.to_vec(),
+                    |point| point.into_iter().map(F::to_f64).collect(),
+                );
                 let differences = self.differences([theirs, scaled], [&unscaled(theirs), point]);
                 Influence { row, distance, weight, differences }
             };

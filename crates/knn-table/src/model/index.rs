@@ -4,7 +4,7 @@ use std::borrow::Borrow;
 
 use knn_core::{Float, Points, Result as Searched};
 use knn_models::index::{Index, Search, TreeStats};
-use knn_models::{Algorithm, Clusters, Dbscan, Scaler, Scaling};
+use knn_models::{Algorithm, AnyLoaded, Clusters, Dbscan, Loaded, Scaler, Scaling, with_loaded};
 
 use super::metric::arrange_for;
 use super::rows::Rows;
@@ -20,27 +20,11 @@ pub struct TableIndex {
     pub(super) encoder: Encoder,
     pub(super) names: RowNames,
     pub(super) scaler: Option<Scaler>,
-    pub(super) index: AnyIndex,
+    pub(super) loaded: AnyLoaded,
     /// A file does not keep these two.
     pub(super) left_out: Vec<(usize, Option<String>)>,
     pub(super) notes: Vec<Note>,
 }
-
-pub(super) enum AnyIndex {
-    F32(Index<f32>),
-    F64(Index<f64>),
-}
-
-/// Evaluates an expression with a name bound to an [`AnyIndex`]'s index.
-macro_rules! either {
-    ($any:expr, $index:ident => $body:expr) => {
-        match &$any {
-            $crate::model::index::AnyIndex::F32($index) => $body,
-            $crate::model::index::AnyIndex::F64($index) => $body,
-        }
-    };
-}
-pub(super) use either;
 
 /// A table's rows as an index has them.
 pub(super) struct Scaled {
@@ -111,9 +95,9 @@ impl TableIndex {
             whole.without_cells()?,
         );
         drop(table);
-        let index = AnyIndex::F64(scaled.build(&lines, options, options.algorithm)?);
+        let loaded = Loaded::Index(scaled.build(&lines, options, options.algorithm)?).into();
         let Scaled { encoder, scaler, notes, .. } = scaled;
-        Ok(Self { encoder, names, scaler, index, left_out, notes })
+        Ok(Self { encoder, names, scaler, loaded, left_out, notes })
     }
 
     /// What was made of each column, and what was left out. A loaded index has none.
@@ -143,21 +127,21 @@ impl TableIndex {
 
     /// The kind of index that it is.
     pub fn algorithm(&self) -> Algorithm {
-        either!(self.index, index => index.algorithm())
+        with_loaded!(&self.loaded, loaded => loaded.index().algorithm())
     }
 
     /// The number of its rows, which is at least 1.
     pub fn rows(&self) -> usize {
-        either!(self.index, index => index.len())
+        with_loaded!(&self.loaded, loaded => loaded.index().len())
     }
 
     /// The shape of its tree, unless it searches by brute force.
     pub fn tree_stats(&self) -> Searched<Option<TreeStats>> {
-        either!(self.index, index => index.tree_stats())
+        with_loaded!(&self.loaded, loaded => loaded.index().tree_stats())
     }
 
     /// Clusters its rows by DBSCAN.
     pub fn cluster(&self, eps: f64, min_points: usize) -> Searched<Clusters> {
-        either!(self.index, index => Dbscan::new(Float::from_f64(eps)).min_points(min_points).cluster_index(index))
+        with_loaded!(&self.loaded, loaded => Dbscan::new(Float::from_f64(eps)).min_points(min_points).cluster_index(loaded.index()))
     }
 }

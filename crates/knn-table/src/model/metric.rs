@@ -1,15 +1,9 @@
 //! What a metric asks of a table's columns.
 
-use knn_metrics::{BuiltinMetric, MetricName};
+use knn_metrics::MetricName;
 
 use crate::spelling::compass;
 use crate::{Encoder, Problem};
-
-/// Whether the metric's columns are never scaled.
-pub(super) fn has_own_units(metric: MetricName) -> bool {
-    matches!(metric, MetricName::Mahalanobis | MetricName::Haversine)
-        || BuiltinMetric::plain(&metric.to_string()).is_some_and(|metric| metric.is_boolean())
-}
 
 /// Checks that the columns suit the metric, and puts them in its order.
 pub(super) fn arrange_for(metric: MetricName, encoder: &mut Encoder) -> Result<(), Problem> {

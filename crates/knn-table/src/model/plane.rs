@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use knn_core::Points;
+use knn_models::with_loaded;
 
-use super::choose::{Training, usable_target};
 use super::targets::labels_of;
+use super::training::{Training, usable_target};
 use super::{Fit, FitOptions, MetricName, Values};
 use crate::{EncodeOptions, Kind, Problem, Result, Table, Target};
 
@@ -74,14 +75,16 @@ impl Plane {
         if self.fit.choices.metric == MetricName::Haversine {
             points.iter_mut().for_each(|[latitude, _]| *latitude = latitude.clamp(-90.0, 90.0));
         }
-        Ok(self.fit.model.predictor.predict(&Points::new(points.as_flattened(), 2)?, false)?.0)
+        let points = Points::new(points.as_flattened(), 2)?;
+        Ok(with_loaded!(&self.fit.model.loaded, model => model.predict(&points, false))?.0)
     }
 
     /// The places in [`Plane::points`] of the neighbours of `query`, nearest first.
     pub fn neighbors(&self, query: [f64; 2]) -> knn_core::Result<Vec<usize>> {
         let query = oriented(&[query], self.swapped);
-        let (neighbors, _) = self.fit.model.predictor.explain(&Points::new(&query[0], 2)?)?;
-        let rows = neighbors.into_iter().map(|(row, ..)| self.fit.model.names.table_row(row));
+        let query = Points::new(&query[0], 2)?;
+        let (neighbors, _) = with_loaded!(&self.fit.model.loaded, model => model.explain(&query))?;
+        let rows = neighbors.into_iter().map(|near| self.fit.model.names.table_row(near.row));
         Ok(rows.map(|row| self.target.place_of(row as usize)).collect())
     }
 }

@@ -2,7 +2,6 @@
 
 use knn_core::memory::{TryVec, reserved_vec};
 use knn_core::{Error as SearchError, Points, Result as Searched};
-use knn_models::Scaler;
 
 use crate::{Column, Encoder, Error, Note, Problem, Result, Table};
 
@@ -61,15 +60,6 @@ impl Rows<'_> {
             Points::from_vec(values, encoder.dimension()).map_err(|error| table.error(error))?,
             notes,
         ))
-    }
-
-    pub(super) fn encode_scaled(
-        &self,
-        scaler: Option<&Scaler>,
-    ) -> Result<(Points<'static, f64>, Vec<Note>)> {
-        let (points, notes) = self.encode()?;
-        let Some(scaler) = scaler else { return Ok((points, notes)) };
-        Ok((scaler.transform(points).map_err(|error| self.locate(error))?, notes))
     }
 
     /// `error` in the table's own terms.

@@ -2,56 +2,31 @@
 //! rows become its points, so that Rust and Python load it too.
 
 use knn_core::memory::TryVec;
-use knn_core::{Error, FileFault, Float, Result};
+use knn_core::{Error, Result};
 use knn_file::{Kind, Load, Reader, Save, Writer};
-use knn_models::index::Index;
-use knn_models::{AnyLoaded, Loaded, Scaler};
+use knn_models::{AnyLoaded, Scaler, TRAINING_ROWS, with_loaded};
 
-use super::index::{AnyIndex, either};
-use super::predictor::Predictor;
 use super::{RowNames, TableIndex, TableModel};
 use crate::Encoder;
 
 /// The name of each coordinate of an index, which Python reads and writes too.
 const COLUMNS: &str = "table/columns";
 
-/// The row of the table that each point came from. It is not under `table/`, so that a reader which
-/// does not know tables either gives these numbers too, or refuses the file.
-const ROWS: &str = "training rows";
-
 impl Save for TableModel {
     fn describe<'a>(&'a self, file: &mut Writer<'a>) -> Result<()> {
         write_table(&self.encoder, &self.names, file);
-        self.predictor.describe(file)
+        with_loaded!(&self.loaded, model => model.describe(file))
     }
 }
 
 impl Load for TableModel {
     fn restore(file: &mut Reader) -> Result<Self> {
         let names = read_names(file)?;
-        let predictor = match AnyLoaded::restore(file)? {
-            AnyLoaded::F32(loaded) => predictor(loaded)?,
-            AnyLoaded::F64(loaded) => predictor(loaded)?,
-        };
-        let encoder = read_encoder(file, predictor.feature_names())?;
-        Ok(Self { encoder, names, predictor })
+        let loaded = AnyLoaded::restore(file)?;
+        let features =
+            with_loaded!(&loaded, model => model.check_predicts().map(|()| model.feature_names()))?;
+        Ok(Self { encoder: read_encoder(file, features)?, names, loaded })
     }
-}
-
-fn predictor<F: Float>(loaded: Loaded<F>) -> Result<Box<dyn Predictor>> {
-    Ok(match loaded {
-        Loaded::Classifier(model) => Box::new(model),
-        Loaded::Regressor(model) => Box::new(model),
-        Loaded::RadiusClassifier(model) => Box::new(model),
-        Loaded::RadiusRegressor(model) => Box::new(model),
-        _ => {
-            return Err(FileFault::WrongKind {
-                found: "an index".into(),
-                expected: "a model".into(),
-            }
-            .into());
-        }
-    })
 }
 
 impl Save for TableIndex {
@@ -60,7 +35,7 @@ impl Save for TableIndex {
         file.optional(COLUMNS, self.encoder.has_names().then(|| self.encoder.coordinate_names()));
         // A plain index would not scale its queries, so it refuses a file that has these.
         self.scaler.iter().for_each(|scaler| scaler.describe(file));
-        either!(self.index, index => index.describe(file))
+        with_loaded!(&self.loaded, index => index.describe(file))
     }
 }
 
@@ -68,22 +43,20 @@ impl Load for TableIndex {
     fn restore(file: &mut Reader) -> Result<Self> {
         file.expect_kind(Kind::Index)?;
         let names = read_names(file)?;
-        let index = match file.contents().index.float.as_str() {
-            "f32" => AnyIndex::F32(Index::restore(file)?),
-            _ => AnyIndex::F64(Index::restore(file)?),
-        };
+        let loaded = AnyLoaded::restore(file)?;
         let columns: Option<Vec<String>> = file.optional(COLUMNS)?;
         let width = file.contents().index.columns;
         columns.iter().try_for_each(|names| Error::check_length("names", width, names.len()))?;
         let encoder = read_encoder(file, columns.as_deref())?;
         let (scaler, left_out, notes) = (Scaler::restore(file, width)?, Vec::new(), Vec::new());
-        Ok(Self { encoder, names, scaler, index, left_out, notes })
+        Ok(Self { encoder, names, scaler, loaded, left_out, notes })
     }
 }
 
 fn write_table<'a>(encoder: &Encoder, names: &'a RowNames, file: &mut Writer<'a>) {
     file.record("table/encoder", encoder);
-    names.rows.iter().for_each(|rows| file.array(ROWS, rows));
+    // These are not under `table/`, so a reader that knows no tables must use them or refuse the file.
+    names.rows.iter().for_each(|rows| file.array(TRAINING_ROWS, rows));
     file.optional("table/encoding", encoder.encoding.as_ref());
     if let Some((text, ends)) = &names.ids {
         file.array("table/ids", text.as_bytes());
@@ -106,7 +79,7 @@ fn read_encoder(file: &mut Reader, feature_names: Option<&[String]>) -> Result<E
 fn read_names(file: &mut Reader) -> Result<RowNames> {
     let rows = file.contents().index.rows;
     // The first release had them under another name.
-    let array = if file.has(ROWS) { ROWS } else { "table/rows" };
+    let array = if file.has(TRAINING_ROWS) { TRAINING_ROWS } else { "table/rows" };
     let mut names = RowNames {
         rows: file
             .optional_table(array, rows, 1)?

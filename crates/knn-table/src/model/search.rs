@@ -1,12 +1,12 @@
 //! Searching a table's index, with a bounded number of neighbours held at once.
 
-use knn_core::memory::{TryVec, extend, filled};
+use knn_core::memory::{extend, filled};
 use knn_core::{Error as SearchError, Float, Points};
+use knn_models::any::rounded;
 use knn_models::index::{Hints, Index, Neighbor, Request, Search};
+use knn_models::{Queries, TrainingSet, with_loaded};
 
 use super::TableIndex;
-use super::index::either;
-use super::predictor::rounded;
 use super::rows::{Rows, complete_rows};
 use crate::{Note, Result, Table};
 
@@ -47,11 +47,15 @@ impl TableIndex {
     ) -> Result<Vec<Note>, E> {
         let (kept, mut notes) = complete_rows(queries, &self.encoder)?;
         let rows = Rows { table: queries, encoder: &self.encoder, rows: &kept };
-        let (points, encoded) = rows.encode_scaled(self.scaler.as_ref())?;
+        let (points, encoded) = rows.encode()?;
         notes.extend(encoded);
         let each = |place: usize, neighbors: &[Neighbor<f64>]| each(kept[place], neighbors);
         let failed = |error| E::from(rows.locate(error));
-        either!(self.index, index => in_turn(index, &rounded(&points).map_err(failed)?, (wanted, false), each, failed))?;
+        with_loaded!(&self.loaded, loaded => {
+            let values = rounded(&points).map_err(failed)?;
+            let queries = Queries::Given(Points::new(&values, points.dimension()).map_err(failed)?);
+            self.search_points(loaded.index(), queries, wanted, each).map_err(failed)??;
+        });
         Ok(notes)
     }
 
@@ -61,49 +65,56 @@ impl TableIndex {
         wanted: Wanted,
         each: impl FnMut(usize, &[Neighbor<f64>]) -> Result<(), E>,
     ) -> Result<(), E> {
-        either!(self.index, index => in_turn(index, index.points()?.values(), (wanted, true), each, E::from))
+        with_loaded!(&self.loaded, loaded => self.search_points(loaded.index(), Queries::Stored, wanted, each))?
+    }
+
+    /// The inner error is the first that `each` returned.
+    fn search_points<F: Float, E>(
+        &self,
+        index: &Index<F>,
+        queries: Queries<F>,
+        wanted: Wanted,
+        each: impl FnMut(usize, &[Neighbor<f64>]) -> Result<(), E>,
+    ) -> Result<Result<(), E>, SearchError> {
+        let set = TrainingSet { index, scaler: self.scaler.as_ref(), rows: None };
+        set.search(queries, wanted.request(), |queries, request| {
+            in_turn(index, &queries, (request, wanted.k), each)
+        })
     }
 }
 
 fn in_turn<F: Float, E>(
     index: &Index<F>,
-    queries: &[F],
-    (wanted, are_own_rows): (Wanted, bool),
+    queries: &Points<F>,
+    (request, k): (Request<F>, Option<usize>),
     mut each: impl FnMut(usize, &[Neighbor<f64>]) -> Result<(), E>,
-    failed: impl Fn(SearchError) -> E,
-) -> Result<(), E> {
-    let (columns, request) = (index.dimension(), wanted.request());
-    let all = Points::new(queries, columns).map_err(&failed)?;
-    let most = wanted.k.unwrap_or(usize::MAX).min(index.len());
-    let counts = match wanted.k {
-        None if all.len().saturating_mul(most) > NEIGHBORS_AT_ONCE => {
-            index.count_batch(&all, request).map_err(&failed)?
+) -> Result<Result<(), E>, SearchError> {
+    let (columns, most) = (index.dimension(), k.unwrap_or(usize::MAX).min(index.len()));
+    let counts = match k {
+        None if queries.len().saturating_mul(most) > NEIGHBORS_AT_ONCE => {
+            index.count_batch(queries, request)?
         }
-        _ => filled(most, all.len()).map_err(&failed)?,
+        _ => filled(most, queries.len())?,
     };
     let (mut first, mut wide) = (0, Vec::new());
-    while first < all.len() {
+    while first < queries.len() {
         let totals = counts[first..]
             .iter()
             .scan(0, |total, count| Some(*total).inspect(|_| *total += count));
         let rows = first..first + totals.take_while(|&before| before < NEIGHBORS_AT_ONCE).count();
-        let own = rows.clone().map(|row| row as u32).try_vec().map_err(&failed)?;
-        let request = if are_own_rows { request.leaving_out(&own) } else { request };
-        let part = Points::new(&queries[first * columns..rows.end * columns], columns);
-        let found = part.and_then(|part| index.find_batch(part, request));
-        let found = found.map_err(|error| failed(error.renumbered(|row| first + row)))?;
+        let part = Points::new(&queries.values()[first * columns..rows.end * columns], columns)?;
+        let found = index.find_batch(part, request.for_queries(rows.clone()));
+        let found = found.map_err(|error| error.renumbered(|row| first + row))?;
         for (query, neighbors) in rows.clone().zip(&found) {
+            let widen =
+                |near: &Neighbor<F>| Neighbor { row: near.row, distance: near.distance.to_f64() };
             wide.clear();
-            extend(
-                &mut wide,
-                neighbors
-                    .iter()
-                    .map(|near| Neighbor { row: near.row, distance: near.distance.to_f64() }),
-            )
-            .map_err(&failed)?;
-            each(query, &wide)?;
+            extend(&mut wide, neighbors.iter().map(widen))?;
+            if let stopped @ Err(_) = each(query, &wide) {
+                return Ok(stopped);
+            }
         }
         first = rows.end;
     }
-    Ok(())
+    Ok(Ok(()))
 }

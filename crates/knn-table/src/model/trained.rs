@@ -1,15 +1,11 @@
 //! A model that takes the rows of a table.
 
-use std::borrow::Borrow;
-
 use knn_core::memory::TryVec;
-use knn_models::Label;
 use knn_models::index::TreeStats;
+use knn_models::{AnyLoaded, Label, with_loaded};
 
-use super::choose::{Training, usable_target};
-use super::predictor::Predictor;
 use super::rows::{Rows, spread};
-use super::{Fit, FitOptions, RowNames, Settings, Values};
+use super::{RowNames, Settings, Values};
 use crate::{Encoder, Note, Result, Table};
 
 /// A classifier or a regressor, with all that it learned about its training table's columns.
@@ -31,7 +27,7 @@ use crate::{Encoder, Note, Result, Table};
 pub struct TableModel {
     pub(super) encoder: Encoder,
     pub(super) names: RowNames,
-    pub(super) predictor: Box<dyn Predictor>,
+    pub(super) loaded: AnyLoaded,
 }
 
 /// The predictions for a table, or for a batch of one.
@@ -48,17 +44,6 @@ pub struct Predicted {
 }
 
 impl TableModel {
-    /// Fits a model to the rows of `table` that have a target. A table that is given up, and not
-    /// lent, is freed before the index is built.
-    pub fn fit(table: impl Borrow<Table>, options: &FitOptions) -> Result<Fit> {
-        let target = usable_target(table.borrow(), options)?;
-        let rows = target.rows.len();
-        let training = Training::of_all(table.borrow(), &target, options)?;
-        drop((table, target));
-        // A model that is kept comes to predict at least as many rows as it has.
-        training.fit(options, rows)
-    }
-
     /// How it reads and encodes rows.
     pub fn encoder(&self) -> &Encoder {
         &self.encoder
@@ -71,22 +56,22 @@ impl TableModel {
 
     /// The classes in order, or none if it regresses.
     pub fn classes(&self) -> &[Label] {
-        self.predictor.classes()
+        with_loaded!(&self.loaded, model => model.classes())
     }
 
     /// The factor on the votes of each class.
     pub fn class_weights(&self) -> &[f64] {
-        self.predictor.class_weights()
+        with_loaded!(&self.loaded, model => model.class_weights())
     }
 
     /// The options that it was fitted with.
     pub fn settings(&self) -> Settings {
-        self.predictor.settings()
+        with_loaded!(&self.loaded, model => Settings::of(model))
     }
 
     /// The shape of its tree, unless it searches by brute force.
     pub fn tree_stats(&self) -> knn_core::Result<Option<TreeStats>> {
-        self.predictor.tree_stats()
+        with_loaded!(&self.loaded, model => model.index().tree_stats())
     }
 
     /// Predicts every row of `table`, on every core.
@@ -107,7 +92,8 @@ impl TableModel {
         let located = Rows { table, encoder: &self.encoder, rows: &kept };
         let (points, notes) = located.encode()?;
         let predict = || {
-            let (values, mut shares) = self.predictor.predict(&points, probabilities)?;
+            let (values, mut shares) =
+                with_loaded!(&self.loaded, model => model.predict(&points, probabilities))?;
             if probabilities
                 && skipped.is_some()
                 && let classes @ 1.. = self.classes().len()
