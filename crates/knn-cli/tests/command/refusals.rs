@@ -28,7 +28,7 @@ fn each_mistake_is_one_line_that_names_its_cause() {
         ("fit t.csv -o t.csv", "that is the data itself"),
         ("fit t.csv -o no/new", "its folder does not exist"),
         ("fit t.csv --metric haversine -o new", "line 5, column \"x\": 95.5 is no latitude"),
-        ("fit iris --metric jaccard --scale standard -o new", "any value but 0 for true"),
+        ("fit iris --metric jaccard --scale standard -o new", "would change which values are 0"),
         ("fit iris --metric haversine -o new", "name the two in --features"),
         ("predict t.csv m", "t.csv: the file is not a saved knn index or model"),
         ("predict i t.csv", "i: the file holds an index, not a model"),
