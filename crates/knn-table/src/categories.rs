@@ -1,11 +1,13 @@
 //! The different values in some rows of a column.
 
-use foldhash::HashMap;
-use knn_core::memory::reserved_vec;
+use std::hash::Hash;
 
-use crate::cells::Cell;
-use crate::spelling::name::Finder;
-use crate::values::Numbers;
+use foldhash::{HashMap, HashSet};
+use knn_core::memory::reserved_vec;
+use knn_read::cells::Cell;
+use knn_read::spelling::name::Finder;
+use knn_read::values::Numbers;
+
 use crate::{Column, Kind, Note, Table};
 
 pub(crate) struct Categories {
@@ -66,4 +68,13 @@ pub(crate) fn gap_word(table: &Table, column: &Column) -> Option<Note> {
         let word = column.cells.get(row).word().filter(|_| column.category(row).is_none())?;
         Some(Note::read_as(column, word, table.lines[row], "a gap", "--verbatim keeps it"))
     })
+}
+
+/// Whether `items` has more than `limit` different values. It stops as soon as it knows.
+pub(crate) fn has_more_than<T: Eq + Hash>(
+    limit: usize,
+    mut items: impl Iterator<Item = T>,
+) -> bool {
+    let mut seen = HashSet::default();
+    items.any(|item| seen.insert(item) && seen.len() > limit)
 }

@@ -1,12 +1,12 @@
 //! The column to predict, as classes or as numbers.
 
 use foldhash::HashMap;
+use knn_read::Declared;
+use knn_read::FEW_VALUES;
+use knn_read::bad_rows::{Check, Screen};
+use knn_read::values::Numbers;
 
-use crate::bad_rows::{Check, Screen};
-use crate::categories::{Categories, gap_word, lookalikes};
-use crate::column::Declared;
-use crate::kind::{FEW_VALUES, has_more_than};
-use crate::values::Numbers;
+use crate::categories::{Categories, gap_word, has_more_than, lookalikes};
 use crate::{Column, Kind, Note, Problem, Result, Table, limits};
 
 /// What is predicted.
@@ -84,7 +84,7 @@ impl Target {
         };
         // A row that could not be read may have had one.
         let mut rows = table.all_rows()?;
-        rows.retain(|&row| has_target(row) || table.flaws_of(row).next().is_some());
+        rows.retain(|&row| has_target(row) || table.is_flawed(row));
         let mut without = table.len() - rows.len();
 
         let check = if is_numeric { Check::Numbers(numbers.clone()) } else { Check::Anything };
@@ -97,7 +97,7 @@ impl Target {
             }
             error
         })?;
-        if !table.flaws.is_empty() {
+        if table.has_flaws() {
             without += rows.extract_if(.., |row| !has_target(*row)).count();
         }
         if rows.is_empty() {

@@ -1,14 +1,14 @@
 //! How the cells of one column become coordinates.
 
 use foldhash::HashMap;
+use knn_read::bad_rows::Check;
+use knn_read::quoted;
+use knn_read::spelling::unit::Unit;
+use knn_read::spelling::{Shape, gap};
+use knn_read::values::{Dates, Numbers};
 
 use super::feature::{Feature, Levels, Spread};
 use super::tally::{Remark, Tally};
-use crate::bad_rows::Check;
-use crate::escape::quoted;
-use crate::spelling::unit::Unit;
-use crate::spelling::{Shape, gap};
-use crate::values::{Dates, Numbers};
 use crate::{Column, Note, Problem, Table};
 
 /// A feature and the column that it is to encode.

@@ -2,18 +2,18 @@
 
 use knn_core::Points;
 use knn_core::memory::zeroed_vec;
+use knn_read::bad_rows::Screen;
+use knn_read::style::Style;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::binding::Binding;
 use super::feature::Feature;
 use super::matching::Matched;
-use super::role::{self, Role};
+use super::role::{self, Input, Role};
 use super::tally::Tally;
-use crate::bad_rows::Screen;
 #[cfg(feature = "model")]
 use crate::categories::gap_word;
-use crate::read::Style;
 use crate::{
     Column, EncodeOptions, Note, Precedent, Problem, ReadOptions, Reason, Result, Table, limits,
 };
@@ -47,13 +47,6 @@ struct State {
     verbatim: Vec<String>,
     /// Whether the features come last first, as they must where longitude stands before latitude.
     reversed: bool,
-}
-
-/// A column of the training table.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Input {
-    pub(super) name: String,
-    pub(super) role: Role,
 }
 
 /// Rows as points.
@@ -296,7 +289,7 @@ impl Encoder {
     pub(crate) fn of_numbers(names: Option<&[String]>, columns: usize) -> Self {
         let name = |place| {
             names.map_or_else(
-                || crate::spelling::name::of_nameless(place),
+                || knn_read::spelling::name::of_nameless(place),
                 |names| names[place].clone(),
             )
         };

@@ -1,10 +1,10 @@
 //! What is learned about one column.
 
 use knn_core::memory::reserved_vec;
+use knn_read::values::{Dates, Numbers};
 use serde::{Deserialize, Serialize};
 
 use crate::categories::{Categories, lookalikes};
-use crate::values::{Dates, Numbers};
 use crate::{Column, DateOrder, Kind, Note, Problem, Result, Table, limits};
 
 /// New data often strays a little past the training range. This many widths past is a mistake.

@@ -6,11 +6,11 @@ use std::hash::BuildHasher;
 use foldhash::quality::FixedState;
 use knn_core::Result;
 use knn_core::memory::TryVec;
+use knn_read::Declared;
+use knn_read::cells::Cell;
+use knn_read::spelling::name;
+use knn_read::values::Numbers;
 
-use crate::cells::Cell;
-use crate::column::Declared;
-use crate::spelling::name;
-use crate::values::Numbers;
 use crate::{Column, Kind, Reason};
 
 /// Fewer rows than this count 1, 2, 3 by chance too often.

@@ -1,8 +1,8 @@
 //! Finds the training columns in another table.
 
-use super::encoder::Input;
-use super::role::Role;
-use crate::column::Declared;
+use knn_read::Declared;
+
+use super::role::{Input, Role};
 use crate::{Column, Problem, Reason, Result, Table};
 
 /// For each of the training columns, its counterpart in `table`. Only a feature must have one.

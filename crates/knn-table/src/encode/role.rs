@@ -1,19 +1,26 @@
 //! Decides which columns become features, and of which kind.
 
+use knn_read::Declared;
+use knn_read::cells::Cell;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::feature::Feature;
 use super::identifier::{self, Evidence};
-use crate::cells::Cell;
-use crate::column::Declared;
-use crate::kind::has_more_than;
+use crate::categories::has_more_than;
 use crate::{Column, EncodeOptions, Kind, Problem, Reason, Result, Table, limits};
 
 /// This many categories are kept even if they seldom repeat, as in a small table they must.
 const ALWAYS_CATEGORIES: usize = 10;
 /// In this many rows, text that never repeats is names.
 const FEWEST_NAMES: usize = 5;
+
+/// A column of the training table.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Input {
+    pub(super) name: String,
+    pub(super) role: Role,
+}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) enum Role {

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use knn_read::spelling::date;
+
 use super::feature::Feature;
-use crate::spelling::date;
 
 /// One column's part of a point.
 pub(crate) struct Span<'a> {

@@ -1,10 +1,11 @@
 //! What can be told of a training table before anything is fitted to it.
 
+use knn_read::bad_rows::{Check, Screen};
+use knn_read::spelling::compass;
+use knn_read::values::{Dates, Numbers};
+
 use super::identifier::{self, Evidence};
 use super::role;
-use crate::bad_rows::{Check, Screen};
-use crate::spelling::compass;
-use crate::values::{Dates, Numbers};
 use crate::{EncodeOptions, Kind, Note, Result, Table};
 
 /// The checks of the columns that will be features, which are a latitude and a longitude if `is_place`.

@@ -260,3 +260,9 @@ fn the_variants_that_saved_encoders_hold_keep_their_numbers() {
     );
     assert_eq!((knn_table::Decimal::Comma as u8, knn_table::DateOrder::MonthFirst as u8), (1, 1));
 }
+
+#[test]
+fn a_pandas_index_is_passed_over_in_matching_by_position() {
+    let encoder = fit(&read("1.5,2.5,a\n3.5,4.5,b\n"));
+    assert_eq!(predict(&encoder, ",x,y\n0,7,8\n").unwrap().points.values(), [7.0, 8.0]);
+}

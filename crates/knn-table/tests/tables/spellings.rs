@@ -106,3 +106,9 @@ fn control_characters_never_reach_a_terminal() {
         assert!(message.contains("[2Jx") && !message.contains(char::is_control), "{message:?}");
     }
 }
+
+#[test]
+fn south_and_west_are_negative_but_watts_are_not() {
+    let table = read("lat,Lon,power\n40.5 N,74.25 W,60 W\n33.5°S,70.75° W,40 W\n");
+    assert_eq!(coordinates(&table).unwrap(), [40.5, -74.25, 60.0, -33.5, -70.75, 40.0]);
+}

@@ -1,0 +1,26 @@
+//! Tells gaps, numbers, dates and words apart.
+
+use super::{amount, date, gap};
+
+/// What a cell's text looks like, by any convention.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    Gap,
+    Number,
+    Date,
+    Word,
+}
+
+impl Shape {
+    pub fn of(text: &str) -> Self {
+        if gap::among_values(text) {
+            Self::Gap
+        } else if amount::is_number(text) {
+            Self::Number
+        } else if date::is_date(text) {
+            Self::Date
+        } else {
+            Self::Word
+        }
+    }
+}
