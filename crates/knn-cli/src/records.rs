@@ -14,14 +14,14 @@ const PAGE_ROWS: usize = 1000;
 const BUFFER_BYTES: usize = 1 << 16;
 
 #[derive(Clone)]
-pub(crate) enum Cell<'a> {
+pub(crate) enum Field<'a> {
     Empty,
     Text(Cow<'a, str>),
     Integer(i128),
     Number(f64),
 }
 
-impl<'a> Cell<'a> {
+impl<'a> Field<'a> {
     pub(crate) fn count(number: usize) -> Self {
         Self::Integer(number as i128)
     }
@@ -46,7 +46,7 @@ impl<'a> Cell<'a> {
     }
 
     /// The id of a batch's `row`, or else its number, where the batch starts at `first`.
-    pub(crate) fn asked(ids: Option<&'a Column>, first: usize, row: usize) -> Self {
+    pub(crate) fn query(ids: Option<&'a Column>, first: usize, row: usize) -> Self {
         ids.and_then(|ids| ids.text(row)).map_or(Self::count(first + row), Self::Text)
     }
 
@@ -108,20 +108,20 @@ impl Records {
 
     pub(crate) fn write<'a>(
         &mut self,
-        cells: impl IntoIterator<Item = Cell<'a>>,
+        fields: impl IntoIterator<Item = Field<'a>>,
     ) -> io::Result<()> {
         match &mut self.form {
-            Form::Csv(writer) => write_csv(writer, &mut self.names, Some(cells)),
+            Form::Csv(writer) => write_csv(writer, &mut self.names, Some(fields)),
             Form::Json(out) => {
-                for (place, (name, cell)) in self.names.iter().zip(cells).enumerate() {
+                for (place, (name, field)) in self.names.iter().zip(fields).enumerate() {
                     out.write_all(if place == 0 { b"{" } else { b"," })?;
                     serde_json::to_writer(&mut *out, name)?;
-                    write!(out, ":{}", cell.to_json())?;
+                    write!(out, ":{}", field.to_json())?;
                 }
                 writeln!(out, "}}")
             }
             Form::Terminal(rows, _) => {
-                rows.push(cells.into_iter().map(|cell| cell.to_terminal()).collect());
+                rows.push(fields.into_iter().map(|field| field.to_terminal()).collect());
                 if rows.len() < PAGE_ROWS { Ok(()) } else { self.flush() }
             }
         }
@@ -131,7 +131,7 @@ impl Records {
     pub(crate) fn flush(&mut self) -> io::Result<()> {
         match &mut self.form {
             Form::Csv(writer) => {
-                write_csv(writer, &mut self.names, None::<[Cell; 0]>).and_then(|()| writer.flush())
+                write_csv(writer, &mut self.names, None::<[Field; 0]>).and_then(|()| writer.flush())
             }
             Form::Json(out) => out.flush(),
             Form::Terminal(rows, true) if rows.is_empty() => Ok(()),
@@ -143,24 +143,24 @@ impl Records {
     }
 }
 
-/// Writes the header, if `names` still has it, and then `cells`. So a command that fails before its
+/// Writes the header, if `names` still has it, and then `fields`. So a command that fails before its
 /// first row prints nothing.
 fn write_csv<'a>(
     writer: &mut csv::Writer<Stdout>,
     names: &mut Vec<String>,
-    cells: Option<impl IntoIterator<Item = Cell<'a>>>,
+    fields: Option<impl IntoIterator<Item = Field<'a>>>,
 ) -> io::Result<()> {
     let write = || {
         if !names.is_empty() {
             writer.write_record(names.drain(..).map(|name| csv_safe(&name).into_owned()))?;
         }
-        let Some(cells) = cells else { return Ok(()) };
-        for cell in cells {
-            match cell {
-                Cell::Empty => writer.write_field("")?,
-                Cell::Text(text) => writer.write_field(&*csv_safe(&text))?,
-                Cell::Integer(number) => writer.write_field(itoa::Buffer::new().format(number))?,
-                Cell::Number(number) => writer.write_field(ryu::Buffer::new().format(number))?,
+        let Some(fields) = fields else { return Ok(()) };
+        for field in fields {
+            match field {
+                Field::Empty => writer.write_field("")?,
+                Field::Text(text) => writer.write_field(&*csv_safe(&text))?,
+                Field::Integer(number) => writer.write_field(itoa::Buffer::new().format(number))?,
+                Field::Number(number) => writer.write_field(ryu::Buffer::new().format(number))?,
             }
         }
         writer.write_record(None::<&str>)

@@ -17,16 +17,16 @@ const PAYLOAD: u64 = (1 << 51) - 1;
 const EMPTY: u64 = u64::MAX;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Cell<'a> {
+pub enum CellValue<'a> {
     Empty,
     Number(f64),
     Word(&'a str),
 }
 
 // No cell holds NaN or -0, so equal numbers have equal bits.
-impl Eq for Cell<'_> {}
+impl Eq for CellValue<'_> {}
 
-impl Hash for Cell<'_> {
+impl Hash for CellValue<'_> {
     fn hash<H: Hasher>(&self, state: &mut H) {
         match self {
             Self::Empty => {}
@@ -36,7 +36,7 @@ impl Hash for Cell<'_> {
     }
 }
 
-impl<'a> Cell<'a> {
+impl<'a> CellValue<'a> {
     #[inline]
     pub fn word(self) -> Option<&'a str> {
         if let Self::Word(word) = self { Some(word) } else { None }
@@ -57,19 +57,19 @@ impl Cells {
     }
 
     #[inline]
-    pub fn get(&self, row: usize) -> Cell<'_> {
+    pub fn get(&self, row: usize) -> CellValue<'_> {
         match self.slots[row] {
-            EMPTY => Cell::Empty,
+            EMPTY => CellValue::Empty,
             slot if is_word(slot) => {
                 let rest = &self.words[(slot & PAYLOAD) as usize..];
-                Cell::Word(&rest[..memchr::memchr(0, rest.as_bytes()).unwrap_or(rest.len())])
+                CellValue::Word(&rest[..memchr::memchr(0, rest.as_bytes()).unwrap_or(rest.len())])
             }
-            slot => Cell::Number(f64::from_bits(slot)),
+            slot => CellValue::Number(f64::from_bits(slot)),
         }
     }
 
     #[inline]
-    pub fn iter(&self) -> impl Iterator<Item = Cell<'_>> + Clone {
+    pub fn iter(&self) -> impl Iterator<Item = CellValue<'_>> + Clone {
         (0..self.slots.len()).map(|row| self.get(row))
     }
 
@@ -93,7 +93,7 @@ impl Cells {
     }
 
     pub(crate) fn words(&self) -> impl Iterator<Item = &str> {
-        self.iter().take(if self.has_words() { self.len() } else { 0 }).filter_map(Cell::word)
+        self.iter().take(if self.has_words() { self.len() } else { 0 }).filter_map(CellValue::word)
     }
 
     /// Adds `text`, as a number if `notation` stores it as one.
@@ -109,11 +109,11 @@ impl Cells {
 
     #[cfg(feature = "parquet")]
     #[inline]
-    pub(crate) fn push(&mut self, cell: Cell<'_>) {
+    pub(crate) fn push(&mut self, cell: CellValue<'_>) {
         match cell {
-            Cell::Empty => self.push_empty(),
-            Cell::Number(value) => self.slots.push(value.to_bits()),
-            Cell::Word(word) => self.push_word(word),
+            CellValue::Empty => self.push_empty(),
+            CellValue::Number(value) => self.slots.push(value.to_bits()),
+            CellValue::Word(word) => self.push_word(word),
         }
     }
 
@@ -193,7 +193,7 @@ impl Cells {
         Ok(())
     }
 
-    pub(crate) fn blank(&mut self, is_unwanted: impl Fn(Cell<'_>) -> bool) {
+    pub(crate) fn blank(&mut self, is_unwanted: impl Fn(CellValue<'_>) -> bool) {
         for row in 0..self.slots.len() {
             if is_unwanted(self.get(row)) {
                 self.slots[row] = EMPTY;

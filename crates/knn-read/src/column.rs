@@ -4,10 +4,10 @@ use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use crate::Kind;
-use crate::cells::{Cell, Cells};
+use crate::cells::{CellValue, Cells};
 use crate::spelling::notation::Notation;
 use crate::spelling::unit::Unit;
-use crate::spelling::{Shape, date, gap, number};
+use crate::spelling::{CellKind, date, gap, number};
 
 /// One column of a [`Table`](crate::Table).
 #[derive(Clone, Debug)]
@@ -27,7 +27,7 @@ pub struct Column {
     holds_codes: OnceLock<bool>,
     holds_words: OnceLock<bool>,
     unit: OnceLock<Unit>,
-    pub(crate) date_evidence: OnceLock<date::Evidence>,
+    pub(crate) date_evidence: OnceLock<date::DateEvidence>,
 }
 
 /// What a file says of a column, besides its name.
@@ -90,12 +90,12 @@ impl Column {
     #[inline]
     pub fn spell(&self, row: usize, as_typed: bool) -> Cow<'_, str> {
         match self.cells.get(row) {
-            Cell::Empty => "".into(),
-            Cell::Number(value) if as_typed => self.notation.spell(value),
-            Cell::Number(value) => value.to_string().into(),
-            Cell::Word(word) if as_typed => word.into(),
+            CellValue::Empty => "".into(),
+            CellValue::Number(value) if as_typed => self.notation.spell(value),
+            CellValue::Number(value) => value.to_string().into(),
+            CellValue::Word(word) if as_typed => word.into(),
             // Adding zero turns -0 into 0.
-            Cell::Word(word) => number::parse_plain(word, self.notation.marks)
+            CellValue::Word(word) => number::parse_plain(word, self.notation.marks)
                 .map_or(word.into(), |value| (value + 0.0).to_string().into()),
         }
     }
@@ -104,7 +104,7 @@ impl Column {
     #[doc(hidden)]
     #[inline]
     pub fn keeps_spelling(&self) -> bool {
-        let is_word = |word| matches!(Shape::of(word), Shape::Word | Shape::Date);
+        let is_word = |word| matches!(CellKind::of(word), CellKind::Word | CellKind::Date);
         self.is_verbatim || *self.holds_words.get_or_init(|| self.cells.words().any(is_word))
     }
 
@@ -129,8 +129,8 @@ impl Column {
     #[doc(hidden)]
     pub fn lacks_value(&self, row: usize) -> bool {
         match self.cells.get(row) {
-            Cell::Word(word) => gap::among_values(word),
-            cell => cell == Cell::Empty,
+            CellValue::Word(word) => gap::among_values(word),
+            cell => cell == CellValue::Empty,
         }
     }
 
@@ -141,13 +141,13 @@ impl Column {
             Declared::Durations(unit) => Unit::from_saved(unit),
             _ if !self.cells.has_words() => Unit::default(),
             _ => {
-                let plain = self.cells.iter().filter(|cell| matches!(cell, Cell::Number(_)));
+                let plain = self.cells.iter().filter(|cell| matches!(cell, CellValue::Number(_)));
                 Unit::guess(self.cells.words(), plain.count())
             }
         })
     }
 
-    pub(crate) fn date_evidence(&self) -> date::Evidence {
-        *self.date_evidence.get_or_init(|| date::Evidence::of(self.cells.words()))
+    pub(crate) fn date_evidence(&self) -> date::DateEvidence {
+        *self.date_evidence.get_or_init(|| date::DateEvidence::of(self.cells.words()))
     }
 }

@@ -2,9 +2,9 @@
 
 use foldhash::{HashMap, HashSet};
 
-use crate::cells::{Cell, Cells};
+use crate::cells::{CellValue, Cells};
 use crate::limits;
-use crate::spelling::Shape;
+use crate::spelling::CellKind;
 use crate::spelling::unit::Unit;
 
 /// Up to this many different whole numbers can be codes, such as grades or counts of doors.
@@ -29,38 +29,39 @@ impl Kind {
         }
         // Categories repeat, and looking one up is ten times faster than judging it again.
         let mut known = HashMap::default();
-        let mut shape_of = |cell| match cell {
-            Cell::Empty => Shape::Gap,
-            Cell::Number(_) => Shape::Number,
-            Cell::Word(word) => known.get(word).copied().unwrap_or_else(|| {
-                let shape = match Shape::of(word) {
-                    Shape::Word if unit.is_number(word) => Shape::Number,
-                    shape => shape,
+        let mut kind_of = |cell| match cell {
+            CellValue::Empty => CellKind::Gap,
+            CellValue::Number(_) => CellKind::Number,
+            CellValue::Word(word) => known.get(word).copied().unwrap_or_else(|| {
+                let cell_kind = match CellKind::of(word) {
+                    CellKind::Word if unit.is_number(word) => CellKind::Number,
+                    cell_kind => cell_kind,
                 };
-                known.extend((known.len() < limits::CATEGORIES).then_some((word, shape)));
-                shape
+                known.extend((known.len() < limits::CATEGORIES).then_some((word, cell_kind)));
+                cell_kind
             }),
         };
-        // For each shape, its cells and the first few different ones.
-        let mut tallies: [(usize, HashSet<Cell<'_>>); 4] = Default::default();
+        // For each kind of cell: how many there are, and the first few different values.
+        let mut tallies: [(usize, HashSet<CellValue<'_>>); 4] = Default::default();
         for cell in cells.iter() {
-            let (count, different) = &mut tallies[shape_of(cell) as usize];
+            let (count, different) = &mut tallies[kind_of(cell) as usize];
             *count += 1;
             different.extend((different.len() <= FEW_VALUES).then_some(cell));
         }
-        let count = |shape: Shape| tallies[shape as usize].0;
-        let varies_beyond = |shape: Shape, limit| tallies[shape as usize].1.len() > limit;
+        let count = |cell_kind: CellKind| tallies[cell_kind as usize].0;
+        let varies_beyond =
+            |cell_kind: CellKind, limit| tallies[cell_kind as usize].1.len() > limit;
 
-        let (numbers, dates) = (count(Shape::Number), count(Shape::Date));
-        let (kind, shape) = if dates > numbers {
-            (Self::Dates, Shape::Date)
+        let (numbers, dates) = (count(CellKind::Number), count(CellKind::Date));
+        let (kind, cell_kind) = if dates > numbers {
+            (Self::Dates, CellKind::Date)
         } else {
-            (Self::Numbers, Shape::Number)
+            (Self::Numbers, CellKind::Number)
         };
-        let (values, strays) = (numbers.max(dates), numbers.min(dates) + count(Shape::Word));
-        let are_slips = if varies_beyond(shape, FEW_VALUES) {
+        let (values, strays) = (numbers.max(dates), numbers.min(dates) + count(CellKind::Word));
+        let are_slips = if varies_beyond(cell_kind, FEW_VALUES) {
             // Among measurements, a word or two that keep coming are "unknown" or "<0.1".
-            strays * 20 <= values || !varies_beyond(Shape::Word, 3)
+            strays * 20 <= values || !varies_beyond(CellKind::Word, 3)
         } else {
             // Among codes, a word that keeps coming is one more code: 1, 2, "3+".
             strays * 100 <= values || strays == 1 && values > 1

@@ -8,13 +8,13 @@ use knn_core::memory::check_fits;
 use rayon::prelude::*;
 
 use crate::bad_rows::{Check, Screen};
-use crate::cells::{Cell, Cells, tidy};
+use crate::cells::{CellValue, Cells, tidy};
 use crate::column::Declared;
 use crate::format;
 use crate::guess::{self, totals};
-use crate::source::{Heading, Opened, Piece, Source, TASK_CELLS};
+use crate::source::{Heading, Opened, Piece, RowSource, TASK_CELLS};
 use crate::spelling::amount::Amount;
-use crate::spelling::date::Evidence;
+use crate::spelling::date::DateEvidence;
 use crate::spelling::notation::Spelling;
 use crate::spelling::number::{Marks, parse_plain};
 use crate::spelling::{Decimal, compass, name};
@@ -37,7 +37,7 @@ use crate::{BadRows, Column, Error, Note, Problem, ReadOptions, Result, Table, l
 /// ```
 pub struct Reader<'a> {
     /// `None` once it has ended or failed.
-    source: Option<Box<dyn Source + 'a>>,
+    source: Option<Box<dyn RowSource + 'a>>,
     /// The table with no rows, from which each batch starts.
     empty: Table,
     has_given_batch: bool,
@@ -167,7 +167,7 @@ impl Iterator for Reader<'_> {
         // Later batches are held to the decimal marks and the order of dates that this one shows.
         for (later, column) in self.empty.columns.iter_mut().zip(&batch.columns) {
             later.notation = column.notation;
-            if column.date_evidence() != Evidence::NotNeeded {
+            if column.date_evidence() != DateEvidence::NotNeeded {
                 later.date_evidence = column.date_evidence.clone();
             }
         }
@@ -227,9 +227,9 @@ fn blank_missing(pieces: &mut [Piece], table: &Table) {
     let numbers: Vec<_> = missing.iter().filter_map(number).collect();
     let blank = |(cells, column): (&mut Cells, &Column)| {
         cells.blank(|cell| match cell {
-            Cell::Empty => false,
-            Cell::Number(value) => numbers.contains(&value),
-            Cell::Word(word) => {
+            CellValue::Empty => false,
+            CellValue::Number(value) => numbers.contains(&value),
+            CellValue::Word(word) => {
                 missing.contains(&word)
                     || parse_plain(word, column.notation.marks)
                         .is_some_and(|value| numbers.contains(&value))

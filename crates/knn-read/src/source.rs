@@ -22,9 +22,9 @@ pub(crate) fn batch_rows(width: usize) -> usize {
     (FEWEST_ROWS * width).clamp(CELLS, 8 * CELLS) / width
 }
 
-pub(crate) type Opened<'a> = (Heading, Box<dyn Source + 'a>);
+pub(crate) type Opened<'a> = (Heading, Box<dyn RowSource + 'a>);
 
-pub(crate) trait Source {
+pub(crate) trait RowSource {
     /// The next rows, in as many pieces as were parsed at once. None are left at the end. The
     /// `columns` say how to store text.
     fn next_pieces(&mut self, columns: &[Column]) -> Result<Vec<Piece>>;

@@ -1,8 +1,8 @@
 //! A column's cells as numbers or as dates.
 
-use crate::cells::Cell;
+use crate::cells::CellValue;
 use crate::column::Declared;
-use crate::spelling::date::{self, Evidence};
+use crate::spelling::date::{self, DateEvidence};
 use crate::spelling::unit::Unit;
 use crate::spelling::{gap, number};
 use crate::{Column, DateOrder, Kind, Note, Problem, Table};
@@ -36,8 +36,8 @@ impl<'a> Numbers<'a> {
     #[inline]
     pub fn get(&self, row: usize) -> Result<Option<f64>, Problem> {
         match self.column.cells.get(row) {
-            Cell::Number(value) if self.takes_stored => Ok(Some(value)),
-            Cell::Empty => Ok(None),
+            CellValue::Number(value) if self.takes_stored => Ok(Some(value)),
+            CellValue::Empty => Ok(None),
             _ => self.parse(row),
         }
     }
@@ -109,14 +109,14 @@ impl<'a> Dates<'a> {
     /// or else another column, or else the `trained` one.
     pub fn of(table: &Table, column: &'a Column, trained: Option<DateOrder>) -> Self {
         let shown = || match column.date_evidence() {
-            Evidence::Ambiguous => table.columns.iter().find_map(|other| {
+            DateEvidence::Ambiguous => table.columns.iter().find_map(|other| {
                 other.date_evidence().order().filter(|_| other.kind() == Kind::Dates)
             }),
             own => own.order(),
         };
         let order = table.options.date_order.or_else(shown).or(trained);
         let is_doubtful = table.options.date_order.is_none()
-            && (column.date_evidence() == Evidence::Ambiguous
+            && (column.date_evidence() == DateEvidence::Ambiguous
                 || trained.is_some() && order != trained);
         Self { column, order, is_doubtful }
     }

@@ -4,7 +4,7 @@ use std::hash::Hash;
 
 use foldhash::{HashMap, HashSet};
 use knn_core::memory::reserved_vec;
-use knn_read::cells::Cell;
+use knn_read::cells::CellValue;
 use knn_read::spelling::name::Finder;
 use knn_read::values::Numbers;
 
@@ -27,7 +27,7 @@ impl Categories {
     ) -> knn_core::Result<Option<Self>> {
         // Spelling a number costs more than hashing it, so each value is spelled once.
         let (mut found, numbers) = (Vec::new(), Numbers::of(column));
-        let mut seen: HashMap<Cell<'_>, Option<u32>> = HashMap::default();
+        let mut seen: HashMap<CellValue<'_>, Option<u32>> = HashMap::default();
         let mut places = reserved_vec(rows.len())?;
         for &row in rows {
             places.push(*seen.entry(column.cells.get(row)).or_insert_with(|| {

@@ -6,12 +6,12 @@ use anyhow::Result;
 use clap::Args;
 use knn::table::{EncodeOptions, ReadOptions, Table};
 
-use super::Reading;
+use super::ReadArgs;
 use crate::input;
 
 #[derive(Args)]
 #[command(next_help_heading = "Columns (by name, or by number from 1)")]
-pub(crate) struct Columns {
+pub(crate) struct ColumnArgs {
     /// The column to predict [default: for a model, the last]
     #[arg(long, value_name = "COLUMN")]
     target: Option<String>,
@@ -41,10 +41,10 @@ pub(crate) struct Columns {
     dates: Vec<String>,
 
     #[command(flatten)]
-    pub(crate) reading: Reading,
+    pub(crate) reading: ReadArgs,
 }
 
-impl Columns {
+impl ColumnArgs {
     pub(super) fn options(&self) -> EncodeOptions {
         EncodeOptions {
             target: self.target.clone(),

@@ -7,17 +7,13 @@ use clap::Args;
 use knn::table::{IndexOptions, MetricName, TableIndex, Wanted};
 use knn::{Algorithm, Scaling};
 
-use super::{Columns, scaling};
+use super::{ColumnArgs, metric_help, scaling};
 use crate::{messages, progress};
 
 #[derive(Args)]
 #[command(next_help_heading = "Index (over every column of numbers)")]
-pub(crate) struct Indexing {
-    /// euclidean, sqeuclidean, manhattan, cosine, correlation, chebyshev, minkowski:P, hamming,
-    /// canberra, braycurtis, jaccard, dice, rogerstanimoto, russellrao, sokalsneath, yule,
-    /// mahalanobis or haversine (latitude and longitude in degrees, kilometres out)
-    /// [default: euclidean]
-    #[arg(long, value_name = "NAME")]
+pub(crate) struct IndexArgs {
+    #[arg(long, value_name = "NAME", help = metric_help(&[]) + " [default: euclidean]")]
     metric: Option<MetricName>,
 
     /// none, standard, minmax or robust [default: none]
@@ -29,10 +25,10 @@ pub(crate) struct Indexing {
     index: Algorithm,
 
     #[command(flatten)]
-    pub(crate) columns: Columns,
+    pub(crate) columns: ColumnArgs,
 }
 
-impl Indexing {
+impl IndexArgs {
     pub(crate) fn options(&self) -> IndexOptions {
         let (metric, scaling) = (self.metric.unwrap_or_default(), self.scale.unwrap_or_default());
         IndexOptions { columns: self.columns.options(), metric, scaling, algorithm: self.index }

@@ -9,14 +9,14 @@ use knn::{Error, SavedFile};
 use crate::memory;
 
 #[derive(Args)]
-pub(crate) struct Loading {
+pub(crate) struct LoadArgs {
     /// Map the saved file in place of reading it. It may then be larger than memory, but nothing
     /// may write to it until the command ends
     #[arg(long)]
     mmap: bool,
 }
 
-impl Loading {
+impl LoadArgs {
     pub(crate) fn open(&self, path: &Path) -> Result<SavedFile> {
         if self.mmap {
             return Ok(SavedFile::map(path)?);

@@ -1,25 +1,25 @@
 //! The options that several commands share.
 
-mod asking;
 mod columns;
 mod index;
 mod loading;
 mod model;
+mod queries;
 mod reading;
 mod saving;
 
 use std::fmt::Display;
 use std::str::FromStr;
 
-use knn::Scaling;
+use knn::{BuiltinMetric, Scaling};
 
-pub(crate) use asking::{Asking, ids};
-pub(crate) use columns::Columns;
-pub(crate) use index::Indexing;
-pub(crate) use loading::Loading;
-pub(crate) use model::Modelling;
-pub(crate) use reading::Reading;
-pub(crate) use saving::Saving;
+pub(crate) use columns::ColumnArgs;
+pub(crate) use index::IndexArgs;
+pub(crate) use loading::LoadArgs;
+pub(crate) use model::ModelArgs;
+pub(crate) use queries::{QueryArgs, ids};
+pub(crate) use reading::ReadArgs;
+pub(crate) use saving::SaveArgs;
 
 /// A value, or `auto` to have it chosen.
 #[derive(Clone)]
@@ -46,4 +46,13 @@ fn named<T: Display, const N: usize>(text: &str, choices: [T; N]) -> Result<T, S
 
 fn scaling(text: &str) -> Result<Scaling, String> {
     named(text, Scaling::ALL)
+}
+
+/// The help for `--metric`: every metric, and then any `other` choices.
+fn metric_help(other: &[&str]) -> String {
+    let mut names: Vec<_> = BuiltinMetric::PLAIN.iter().map(BuiltinMetric::name).collect();
+    let haversine = "haversine (latitude and longitude in degrees, kilometres out)";
+    names.extend(["minkowski:P", "mahalanobis", haversine].iter().chain(other));
+    let last = names.pop().unwrap_or_default();
+    format!("{} or {last}", names.join(", "))
 }

@@ -6,11 +6,11 @@ use clap::{Args, ValueEnum};
 use knn::table::{FitOptions, MetricName, Task};
 use knn::{Algorithm, Scaling, Weights};
 
-use super::{Auto, Columns, auto_or, named, scaling};
+use super::{Auto, ColumnArgs, auto_or, metric_help, named, scaling};
 
 #[derive(Args)]
 #[command(next_help_heading = "Model (auto is the best by leave-one-out on the training rows)")]
-pub(crate) struct Modelling {
+pub(crate) struct ModelArgs {
     /// Whether the target holds classes or numbers
     #[arg(long, value_enum, default_value = "auto", ignore_case = true)]
     task: TaskName,
@@ -19,10 +19,7 @@ pub(crate) struct Modelling {
     #[arg(short, value_name = "N", default_value = "auto")]
     k: Auto<NonZero<usize>>,
 
-    /// euclidean, sqeuclidean, manhattan, cosine, correlation, chebyshev, minkowski:P, hamming,
-    /// canberra, braycurtis, jaccard, dice, rogerstanimoto, russellrao, sokalsneath, yule,
-    /// mahalanobis, haversine (latitude and longitude in degrees, kilometres out) or auto
-    #[arg(long, value_name = "NAME", default_value = "euclidean")]
+    #[arg(long, value_name = "NAME", default_value = "euclidean", help = metric_help(&["auto"]))]
     metric: Auto<MetricName>,
 
     /// uniform, distance, gaussian or auto
@@ -48,7 +45,7 @@ pub(crate) struct Modelling {
     seed: u32,
 
     #[command(flatten)]
-    pub(crate) columns: Columns,
+    pub(crate) columns: ColumnArgs,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -58,7 +55,7 @@ enum TaskName {
     Regress,
 }
 
-impl Modelling {
+impl ModelArgs {
     pub(crate) fn options(&self) -> FitOptions {
         FitOptions {
             columns: self.columns.options(),

@@ -5,7 +5,7 @@ use knn::table::{BadRows, DateOrder, Decimal, Quotes, ReadOptions, Separator};
 
 #[derive(Args)]
 #[command(next_help_heading = "Reading (each is guessed unless given)")]
-pub(crate) struct Reading {
+pub(crate) struct ReadArgs {
     /// comma, semicolon, bar, tab, tabs or spaces
     #[arg(long, value_name = "NAME")]
     separator: Option<Separator>,
@@ -71,7 +71,7 @@ pub(crate) struct Reading {
     verbatim: Vec<String>,
 }
 
-impl Reading {
+impl ReadArgs {
     /// These on top of `usual`. The column `id` keeps its spelling.
     pub(crate) fn options(&self, mut usual: ReadOptions, id: Option<&String>) -> ReadOptions {
         usual.missing.extend(self.missing.iter().cloned());

@@ -9,7 +9,7 @@ use knn::{Error, FileFault, Save, SavedFile};
 use crate::{input, progress};
 
 #[derive(Args)]
-pub(crate) struct Saving {
+pub(crate) struct SaveArgs {
     /// The file to save it in
     #[arg(short, long, value_name = "FILE")]
     pub(crate) output: PathBuf,
@@ -19,7 +19,7 @@ pub(crate) struct Saving {
     force: bool,
 }
 
-impl Saving {
+impl SaveArgs {
     /// Refuses an output that would spoil `data` or another file, so that no work is done in vain.
     pub(crate) fn check(&self, data: &Path) -> Result<()> {
         input::check_output(&self.output, data)?;

@@ -7,14 +7,14 @@ use anyhow::Result;
 use clap::Args;
 use knn::table::{TableIndex, Wanted};
 
-use crate::arguments::Indexing;
-use crate::records::{Cell, Records};
+use crate::arguments::IndexArgs;
+use crate::records::{Field, Records};
 use crate::{input, progress};
 
 /// Time each kind of index on your data, and show which one `auto` picks
 #[derive(Args)]
 #[command(after_help = "Example:\n  knn bench points.npy queries.npy -k 10")]
-pub(crate) struct Bench {
+pub(crate) struct BenchCommand {
     /// The table
     data: PathBuf,
 
@@ -30,10 +30,10 @@ pub(crate) struct Bench {
     radius: Option<f64>,
 
     #[command(flatten)]
-    indexing: Indexing,
+    indexing: IndexArgs,
 }
 
-impl Bench {
+impl BenchCommand {
     pub(super) fn run(self, json: bool) -> Result<()> {
         let table = self.indexing.columns.read(&self.data)?;
         let queries = self
@@ -51,11 +51,11 @@ impl Bench {
             let [build, queries] =
                 [timing.build, timing.queries].map(|time| time.as_micros() as f64 / 1e3);
             records.write([
-                Cell::Text(timing.algorithm.to_string().into()),
-                Cell::Number(build),
-                Cell::Number(queries),
-                Cell::count(timing.bytes),
-                Cell::Text(if timing.is_automatic { "yes" } else { "no" }.into()),
+                Field::Text(timing.algorithm.to_string().into()),
+                Field::Number(build),
+                Field::Number(queries),
+                Field::count(timing.bytes),
+                Field::Text(if timing.is_automatic { "yes" } else { "no" }.into()),
             ])?;
         }
         Ok(records.flush()?)

@@ -7,14 +7,14 @@ use anyhow::Result;
 use clap::Args;
 use knn::table::Wanted;
 
-use crate::arguments::Indexing;
-use crate::records::{Cell, Records};
+use crate::arguments::IndexArgs;
+use crate::records::{Field, Records};
 use crate::{messages, progress};
 
 /// Cluster rows by density (DBSCAN). Noise has an empty cluster
 #[derive(Args)]
 #[command(after_help = "Example:\n  knn cluster points.csv --eps 0.5 --scale standard")]
-pub(crate) struct Cluster {
+pub(crate) struct ClusterCommand {
     /// The table
     data: PathBuf,
 
@@ -27,10 +27,10 @@ pub(crate) struct Cluster {
     min_points: NonZero<usize>,
 
     #[command(flatten)]
-    indexing: Indexing,
+    indexing: IndexArgs,
 }
 
-impl Cluster {
+impl ClusterCommand {
     pub(super) fn run(self, json: bool) -> Result<()> {
         let wanted = Wanted { k: None, radius: Some(self.eps) };
         let index = self.indexing.build(&self.data, wanted, |rows| rows)?;
@@ -45,12 +45,12 @@ impl Cluster {
         for line in 0.. {
             if let Some((row, id)) = left_out.next_if(|&(row, _)| row == line) {
                 records.write([
-                    id.map_or(Cell::count(row), |id| Cell::Text(id.into())),
-                    Cell::Empty,
+                    id.map_or(Field::count(row), |id| Field::Text(id.into())),
+                    Field::Empty,
                 ])?;
             } else if let Some((row, label)) = labels.next() {
-                let cluster = label.map_or(Cell::Empty, |label| Cell::Integer(label.into()));
-                records.write([Cell::stored(index.row_names(), row), cluster])?;
+                let cluster = label.map_or(Field::Empty, |label| Field::Integer(label.into()));
+                records.write([Field::stored(index.row_names(), row), cluster])?;
             } else {
                 break;
             }

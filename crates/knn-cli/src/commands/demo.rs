@@ -12,13 +12,13 @@ use knn::table::{FitOptions, Plane, ReadOptions, Reader, TableModel};
 /// Compute the published iris, diabetes and ten-point results on every index, and draw them
 #[derive(Args)]
 #[command(after_help = "Example:\n  knn demo --out pictures")]
-pub(crate) struct Demo {
+pub(crate) struct DemoCommand {
     /// The folder to write the pictures in
     #[arg(long, value_name = "DIR", default_value = "knn-demo")]
     out: PathBuf,
 }
 
-impl Demo {
+impl DemoCommand {
     pub(super) fn run(self, json: bool) -> Result<()> {
         ensure!(!json, "the demo is for reading: leave out --json");
         let out = &mut std::io::stdout().lock();

@@ -9,9 +9,9 @@ use knn::Confusion;
 use knn::table::{Choices, Holdout, Label, Scores, evaluate};
 use serde_json::{Value, json};
 
-use crate::arguments::Modelling;
+use crate::arguments::ModelArgs;
 use crate::progress::Progress;
-use crate::records::Cell;
+use crate::records::Field;
 use crate::report::{Report, plain_table};
 use crate::{input, messages};
 
@@ -22,7 +22,7 @@ const MOST_CLASSES_IN_JSON: usize = 1000;
 /// Score a model on rows that took no part in any of its choices
 #[derive(Args)]
 #[command(after_help = "Example:\n  knn eval penguins.csv --target species")]
-pub(crate) struct Eval {
+pub(crate) struct EvalCommand {
     /// The table
     data: PathBuf,
 
@@ -43,10 +43,10 @@ pub(crate) struct Eval {
     loo: bool,
 
     #[command(flatten)]
-    model: Modelling,
+    model: ModelArgs,
 }
 
-impl Eval {
+impl EvalCommand {
     pub(super) fn run(self, json: bool) -> Result<()> {
         let table = self.model.columns.read(&self.data)?;
         let test =
@@ -117,10 +117,10 @@ fn classes_in_text(confusion: &Confusion<Label>) -> String {
         .collect();
     let rows = classes.iter().map(|class| {
         let scores = [class.precision(), class.recall(), Some(class.f1())];
-        let scores = scores.map(|score| score.map_or(Cell::Empty, Cell::Number));
+        let scores = scores.map(|score| score.map_or(Field::Empty, Field::Number));
         let counts =
-            matrix.iter().map(|other| Cell::count(confusion.count(&class.label, &other.label)));
-        let cells = [Cell::label(&class.label), Cell::count(class.support)]
+            matrix.iter().map(|other| Field::count(confusion.count(&class.label, &other.label)));
+        let cells = [Field::label(&class.label), Field::count(class.support)]
             .into_iter()
             .chain(scores)
             .chain(counts);
@@ -136,7 +136,7 @@ fn classes_in_json(confusion: &Confusion<Label>) -> Vec<Value> {
             || classes.iter().map(|other| confusion.count(&class.label, &other.label)).collect();
         let predicted_as: Option<Vec<_>> = (classes.len() <= MOST_CLASSES_IN_JSON).then(counts);
         json!({
-            "class": Cell::label(&class.label).to_json(),
+            "class": Field::label(&class.label).to_json(),
             "rows": class.support,
             "precision": class.precision(),
             "recall": class.recall(),

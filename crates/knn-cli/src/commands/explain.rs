@@ -4,8 +4,8 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use knn::table::{Difference, Influence, Note, Reasons, RowNames};
 
-use crate::arguments::Asking;
-use crate::records::{Cell, Records};
+use crate::arguments::QueryArgs;
+use crate::records::{Field, Records};
 
 /// Reasons take some hundreds of bytes a neighbour, so only this many rows have theirs at once.
 const ROWS_AT_ONCE: usize = 256;
@@ -13,18 +13,18 @@ const ROWS_AT_ONCE: usize = 256;
 /// Show the neighbours behind each prediction, and the columns in which they differ most
 #[derive(Args)]
 #[command(after_help = "Example:\n  knn explain penguins.knn new.csv --row 0")]
-pub(crate) struct Explain {
+pub(crate) struct ExplainCommand {
     /// Explain only this row, counting from 0
     #[arg(long, value_name = "N")]
     row: Option<usize>,
 
     #[command(flatten)]
-    asking: Asking,
+    queries: QueryArgs,
 }
 
-impl Explain {
+impl ExplainCommand {
     pub(super) fn run(self, json: bool) -> Result<()> {
-        let model = self.asking.load()?;
+        let model = self.queries.load()?;
         let names = [
             "query",
             "prediction",
@@ -36,7 +36,7 @@ impl Explain {
             "differs_most",
         ];
         let mut records = Records::new(names, json);
-        let rows = self.asking.batches(&model, |batch, first, ids, progress| {
+        let rows = self.queries.batches(&model, |batch, first, ids, progress| {
             let rows: Vec<_> = (0..batch.len())
                 .filter(|row| self.row.is_none_or(|only| first + row == only))
                 .collect();
@@ -45,7 +45,7 @@ impl Explain {
                 let (reasons, predicted) = model.explain(batch, rows)?;
                 for (place, (&row, reasons)) in rows.iter().zip(&reasons).enumerate() {
                     let query =
-                        [Cell::asked(ids, first, row), Cell::value(&predicted.values, place)];
+                        [Field::query(ids, first, row), Field::value(&predicted.values, place)];
                     for line in lines(reasons, model.row_names()) {
                         progress.aside(|| records.write(query.clone().into_iter().chain(line)))?;
                     }
@@ -65,18 +65,18 @@ impl Explain {
 }
 
 /// A line for each neighbour, or an empty one for a query that has none.
-fn lines<'a>(reasons: &'a Reasons, names: &'a RowNames) -> impl Iterator<Item = [Cell<'a>; 6]> {
+fn lines<'a>(reasons: &'a Reasons, names: &'a RowNames) -> impl Iterator<Item = [Field<'a>; 6]> {
     let line = |(rank, near): (usize, &Influence)| {
         [
-            Cell::count(rank + 1),
-            Cell::stored(names, near.row),
-            Cell::Number(near.distance),
-            Cell::Number(near.weight),
-            Cell::value(&reasons.targets, rank),
-            Cell::Text(differences(near).into()),
+            Field::count(rank + 1),
+            Field::stored(names, near.row),
+            Field::Number(near.distance),
+            Field::Number(near.weight),
+            Field::value(&reasons.targets, rank),
+            Field::Text(differences(near).into()),
         ]
     };
-    let empty = reasons.neighbors.is_empty().then_some([const { Cell::Empty }; 6]);
+    let empty = reasons.neighbors.is_empty().then_some([const { Field::Empty }; 6]);
     reasons.neighbors.iter().enumerate().map(line).chain(empty)
 }
 

@@ -6,25 +6,25 @@ use anyhow::Result;
 use clap::Args;
 use knn::table::TableModel;
 
-use crate::arguments::{Modelling, Saving};
+use crate::arguments::{ModelArgs, SaveArgs};
 use crate::report::Report;
 use crate::{messages, progress};
 
 /// Train a model and save it
 #[derive(Args)]
 #[command(after_help = "Example:\n  knn fit penguins.csv --target species -o penguins.knn")]
-pub(crate) struct Fit {
+pub(crate) struct FitCommand {
     /// The training table
     data: PathBuf,
 
     #[command(flatten)]
-    saving: Saving,
+    saving: SaveArgs,
 
     #[command(flatten)]
-    model: Modelling,
+    model: ModelArgs,
 }
 
-impl Fit {
+impl FitCommand {
     pub(super) fn run(self, json: bool) -> Result<()> {
         self.saving.check(&self.data)?;
         let (table, options) = (self.model.columns.read(&self.data)?, self.model.options());

@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::Args;
 use knn::table::Wanted;
 
-use crate::arguments::{Indexing, Saving};
+use crate::arguments::{IndexArgs, SaveArgs};
 use crate::report::Report;
 
 /// Build an index and save it
@@ -14,18 +14,18 @@ use crate::report::Report;
 #[command(
     after_help = "Example:\n  knn index cities.csv --id name --features lat,lon --metric haversine -o cities.knn"
 )]
-pub(crate) struct Index {
+pub(crate) struct IndexCommand {
     /// The table
     data: PathBuf,
 
     #[command(flatten)]
-    saving: Saving,
+    saving: SaveArgs,
 
     #[command(flatten)]
-    indexing: Indexing,
+    indexing: IndexArgs,
 }
 
-impl Index {
+impl IndexCommand {
     pub(super) fn run(self, json: bool) -> Result<()> {
         self.saving.check(&self.data)?;
         // An index that is kept is searched often enough to repay any build.

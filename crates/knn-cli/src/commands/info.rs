@@ -7,9 +7,9 @@ use clap::Args;
 use knn::table::{Encoder, Settings, TableIndex, TableModel};
 use knn::{Error, FileFault, Kind, Load, SavedFile, TreeStats};
 
-use crate::arguments::Loading;
+use crate::arguments::LoadArgs;
 use crate::messages;
-use crate::records::Cell;
+use crate::records::Field;
 use crate::report::Report;
 use crate::report::short;
 
@@ -19,15 +19,15 @@ const MOST_LISTED: usize = 20;
 /// Verify a saved model or index, and say what it holds
 #[derive(Args)]
 #[command(after_help = "Example:\n  knn info penguins.knn")]
-pub(crate) struct Info {
+pub(crate) struct InfoCommand {
     /// The saved file
     file: PathBuf,
 
     #[command(flatten)]
-    loading: Loading,
+    loading: LoadArgs,
 }
 
-impl Info {
+impl InfoCommand {
     pub(super) fn run(self, json: bool) -> Result<()> {
         let (file, mut report) = (self.loading.open(&self.file)?, Report::default());
         let knn::Contents { kind, index, .. } = file.contents().clone();
@@ -81,7 +81,7 @@ fn add_model(report: &mut Report, file: SavedFile) -> knn::Result<()> {
         report.line("classes", listed.join(", ") + &rest);
         report.field(
             "classes",
-            classes.iter().map(|class| Cell::label(class).to_json()).collect::<Vec<_>>(),
+            classes.iter().map(|class| Field::label(class).to_json()).collect::<Vec<_>>(),
         );
     }
     add_columns(report, model.encoder());

@@ -19,17 +19,17 @@ use clap::{CommandFactory, Subcommand};
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
-    Eval(eval::Eval),
-    Fit(fit::Fit),
-    Predict(predict::Predict),
-    Explain(explain::Explain),
-    Plot(plot::Plot),
-    Index(index::Index),
-    Search(search::Search),
-    Cluster(cluster::Cluster),
-    Info(info::Info),
-    Bench(bench::Bench),
-    Demo(demo::Demo),
+    Eval(eval::EvalCommand),
+    Fit(fit::FitCommand),
+    Predict(predict::PredictCommand),
+    Explain(explain::ExplainCommand),
+    Plot(plot::PlotCommand),
+    Index(index::IndexCommand),
+    Search(search::SearchCommand),
+    Cluster(cluster::ClusterCommand),
+    Info(info::InfoCommand),
+    Bench(bench::BenchCommand),
+    Demo(demo::DemoCommand),
     /// Print a script that completes knn's commands and options in a shell
     #[command(after_help = "Example:\n  source <(knn completions bash)")]
     Completions {

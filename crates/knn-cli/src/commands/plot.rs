@@ -7,7 +7,7 @@ use clap::Args;
 use knn::plot::{Picture, draw_choice_of_k, draw_plane};
 use knn::table::{Plane, TableModel};
 
-use crate::arguments::Modelling;
+use crate::arguments::ModelArgs;
 use crate::report::Report;
 use crate::{input, messages, progress};
 
@@ -16,7 +16,7 @@ use crate::{input, messages, progress};
 #[command(
     after_help = "Examples:\n  knn plot iris --x 3 --y 4 --query 5,1.6 -o iris.png\n  knn plot diabetes --curve -o curve.svg"
 )]
-pub(crate) struct Plot {
+pub(crate) struct PlotCommand {
     /// The table
     data: PathBuf,
 
@@ -45,7 +45,7 @@ pub(crate) struct Plot {
     output: PathBuf,
 
     #[command(flatten)]
-    model: Modelling,
+    model: ModelArgs,
 }
 
 fn point(text: &str) -> Result<[f64; 2], &'static str> {
@@ -54,7 +54,7 @@ fn point(text: &str) -> Result<[f64; 2], &'static str> {
     pair.ok_or("give two numbers with a comma between, such as 4.5,1.5")
 }
 
-impl Plot {
+impl PlotCommand {
     pub(super) fn run(self, json: bool) -> Result<()> {
         input::check_output(&self.output, &self.data)?;
         Picture::check_extension(&self.output)?;

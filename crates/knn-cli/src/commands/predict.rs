@@ -4,8 +4,8 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use knn::table::Note;
 
-use crate::arguments::Asking;
-use crate::records::{Cell, Records};
+use crate::arguments::QueryArgs;
+use crate::records::{Field, Records};
 
 /// The probabilities that are found before they are written: 32 MB.
 const SHARES_AT_ONCE: usize = 1 << 22;
@@ -13,18 +13,18 @@ const SHARES_AT_ONCE: usize = 1 << 22;
 /// Predict each row of a table with a saved model
 #[derive(Args)]
 #[command(after_help = "Example:\n  knn predict penguins.knn new.csv --proba > predictions.csv")]
-pub(crate) struct Predict {
+pub(crate) struct PredictCommand {
     /// Also give the probability of each class
     #[arg(long)]
     proba: bool,
 
     #[command(flatten)]
-    asking: Asking,
+    queries: QueryArgs,
 }
 
-impl Predict {
+impl PredictCommand {
     pub(super) fn run(self, json: bool) -> Result<()> {
-        let model = self.asking.load()?;
+        let model = self.queries.load()?;
         let classes = if self.proba { model.classes() } else { &[] };
         ensure!(
             !self.proba || !classes.is_empty(),
@@ -33,7 +33,7 @@ impl Predict {
         let names = ["row".into(), "prediction".into()].into_iter();
         let mut records =
             Records::new(names.chain(classes.iter().map(|class| format!("proba_{class}"))), json);
-        self.asking.batches(&model, |batch, first, ids, progress| {
+        self.queries.batches(&model, |batch, first, ids, progress| {
             ids.into_iter().for_each(|ids| records.name_first(ids.name()));
             let mut notes = Vec::new();
             for rows in
@@ -45,9 +45,9 @@ impl Predict {
                         let shares =
                             &predicted.probabilities[place * classes.len()..][..classes.len()];
                         let cells =
-                            [Cell::asked(ids, first, row), Cell::value(&predicted.values, place)];
+                            [Field::query(ids, first, row), Field::value(&predicted.values, place)];
                         records.write(cells.into_iter().chain(shares.iter().map(|&share| {
-                            if share.is_nan() { Cell::Empty } else { Cell::Number(share) }
+                            if share.is_nan() { Field::Empty } else { Field::Number(share) }
                         })))?;
                     }
                     records.flush()

@@ -8,10 +8,10 @@ use clap::Args;
 use knn::table::{TableIndex, Wanted};
 use knn::{Error, FileFault, Load, Neighbor};
 
-use crate::arguments::{Indexing, Loading, ids};
+use crate::arguments::{IndexArgs, LoadArgs, ids};
 use crate::input;
 use crate::progress::Progress;
-use crate::records::{Cell, Records};
+use crate::records::{Field, Records};
 
 /// Find the neighbours of each query, or of each row
 #[derive(Args)]
@@ -19,7 +19,7 @@ use crate::records::{Cell, Records};
     after_help = "Examples:\n  knn search cities.knn places.csv -k 3\n  knn search points.csv --radius 0.5"
 )]
 #[command(group = clap::ArgGroup::new("wanted").required(true).multiple(true))]
-pub(crate) struct Search {
+pub(crate) struct SearchCommand {
     /// An index from `knn index`, Rust or Python, or a table to index now
     #[arg(value_name = "INDEX_OR_DATA")]
     source: PathBuf,
@@ -36,25 +36,25 @@ pub(crate) struct Search {
     radius: Option<f64>,
 
     #[command(flatten)]
-    loading: Loading,
+    loading: LoadArgs,
 
     #[command(flatten)]
-    indexing: Indexing,
+    indexing: IndexArgs,
 }
 
-impl Search {
+impl SearchCommand {
     pub(super) fn run(self, json: bool) -> Result<()> {
         let wanted = Wanted { k: self.k.map(NonZero::get), radius: self.radius };
         let (index, is_saved) = self.open(wanted)?;
         let mut records = Records::new(["query", "rank", "neighbor", "distance"], json);
-        let mut write = |query: Cell, neighbors: &[Neighbor<f64>]| -> Result<()> {
+        let mut write = |query: Field, neighbors: &[Neighbor<f64>]| -> Result<()> {
             for (rank, near) in (1..).zip(neighbors) {
-                let neighbor = Cell::stored(index.row_names(), near.row);
+                let neighbor = Field::stored(index.row_names(), near.row);
                 records.write([
                     query.clone(),
-                    Cell::count(rank),
+                    Field::count(rank),
                     neighbor,
-                    Cell::Number(near.distance),
+                    Field::Number(near.distance),
                 ])?;
             }
             Ok(())
@@ -67,7 +67,7 @@ impl Search {
             input::batches(queries, &options, index.encoder(), |batch, first, progress| {
                 let ids = ids(batch, id, index.encoder())?;
                 index.search(batch, wanted, |row, found| {
-                    progress.aside(|| write(Cell::asked(ids, first, row), found))
+                    progress.aside(|| write(Field::query(ids, first, row), found))
                 })
             })?;
         } else {
@@ -76,7 +76,7 @@ impl Search {
                 if row % 4096 == 0 {
                     progress.set(row, index.rows());
                 }
-                progress.aside(|| write(Cell::stored(index.row_names(), row as u32), found))
+                progress.aside(|| write(Field::stored(index.row_names(), row as u32), found))
             })?;
         }
         Ok(records.flush()?)

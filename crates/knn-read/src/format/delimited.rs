@@ -8,14 +8,14 @@ use rayon::prelude::*;
 
 use crate::column::Declared;
 use crate::flaw::Flaw;
-use crate::guess::layout::Layout;
+use crate::guess::layout::TableLayout;
 use crate::guess::{self, quotes};
-use crate::source::{Heading, Opened, Piece, Source};
+use crate::source::{Heading, Opened, Piece, RowSource};
 use crate::spelling::notation::{Notation, Spelling};
 use crate::style::Style;
 use crate::text::decode::{BLOCK_BYTES, PIECE_BYTES, Text};
 use crate::text::split::{
-    Row, SAMPLE_ROWS, Splitter, end_of_line, first_rows, is_comment, line_ends,
+    SAMPLE_ROWS, SampleRow, Tokenizer, end_of_line, first_rows, is_comment, line_ends,
 };
 use crate::{Column, Error, Note, Problem, Quotes, ReadOptions, Result, Separator, limits};
 
@@ -66,7 +66,8 @@ pub(super) fn open<'a>(mut text: Text<'a>, options: &ReadOptions) -> Result<Open
     if rows.is_empty() {
         return Err(stopped.unwrap_or(Problem::NoRows.into()));
     }
-    let Layout { names, has_header, first_data, notes } = Layout::guess(&rows, separator, options)?;
+    let TableLayout { names, has_header, first_data, notes } =
+        TableLayout::guess(&rows, separator, options)?;
     let (above, data) = rows.split_at(first_data);
 
     let is_whole = text.has_ended && rows.len() < SAMPLE_ROWS;
@@ -83,7 +84,7 @@ pub(super) fn open<'a>(mut text: Text<'a>, options: &ReadOptions) -> Result<Open
     let mut columns: Vec<_> = names.into_iter().enumerate().map(column).collect();
     let decimal = guess::decimal::settle(&mut columns, data, Some(separator), options);
 
-    let has_line_break = |row: &Row<'_>| {
+    let has_line_break = |row: &SampleRow<'_>| {
         let text = &sample[row.bytes.clone()];
         line_ends(text) > 1 && !quotes::joins_rows(text, separator, columns.len())
     };
@@ -108,7 +109,7 @@ pub(super) fn open<'a>(mut text: Text<'a>, options: &ReadOptions) -> Result<Open
     Ok((Heading { columns, style, notes }, Box::new(source)))
 }
 
-impl Source for Delimited<'_> {
+impl RowSource for Delimited<'_> {
     fn next_pieces(&mut self, columns: &[Column]) -> Result<Vec<Piece>> {
         let mut size = BLOCK_BYTES.saturating_sub(self.text.pending.len());
         loop {
@@ -155,16 +156,16 @@ impl Delimited<'_> {
         }
         let notations: Vec<_> = columns.iter().map(|column| column.notation).collect();
         let parse = |stretch: &Range<usize>| self.parser.parse(&text[stretch.clone()], &notations);
-        let hopes: Vec<_> = match stretches.len() {
+        let attempts: Vec<_> = match stretches.len() {
             // A small file is not worth waking threads for.
             ..=1 => stretches.iter().map(parse).collect(),
             _ => stretches.par_iter().map(parse).collect(),
         };
 
         let (mut pieces, mut consumed) = (Vec::new(), 0);
-        for (stretch, hope) in stretches.iter().zip(hopes) {
+        for (stretch, attempt) in stretches.iter().zip(attempts) {
             let parsed =
-                if stretch.start == consumed { hope } else { parse(&(consumed..stretch.end)) };
+                if stretch.start == consumed { attempt } else { parse(&(consumed..stretch.end)) };
             let in_file = |line: u64| line + self.lines_passed;
             let mut parsed =
                 parsed.map_err(|error| Error { line: error.line.map(in_file), ..error })?;
@@ -194,21 +195,21 @@ impl Parser {
         let expected_rows = text.len() / end_of_line(&text, 0).max(2 * width);
         check_room_for_short_rows(&text, width)?;
         let mut piece = Piece::with_capacity(width, expected_rows);
-        let mut splitter = Splitter::new(&text, self.separator, self.quotes);
+        let mut tokenizer = Tokenizer::new(&text, self.separator, self.quotes);
         let (mut cells, mut empty_rows, mut comment, mut joined) =
             (Vec::new(), Vec::new(), None, None);
         loop {
-            let (line, from_row) = (splitter.lines_passed + 1, splitter.rest);
+            let (line, from_row) = (tokenizer.lines_passed + 1, tokenizer.rest);
             let on_line = |problem: Problem| problem.on_line(line);
-            if !splitter.next_row(&mut cells).map_err(on_line)? {
-                let (lines_passed, unfinished) = (splitter.lines_passed, splitter.rest.len());
+            if !tokenizer.next_row(&mut cells).map_err(on_line)? {
+                let (lines_passed, unfinished) = (tokenizer.lines_passed, tokenizer.rest.len());
                 return Ok(Parsed { piece, empty_rows, comment, joined, lines_passed, unfinished });
             }
-            let row = &from_row[..from_row.len() - splitter.rest.len()];
+            let row = &from_row[..from_row.len() - tokenizer.rest.len()];
             let (kind, lines) =
-                (self.classify(&cells, row, width), splitter.lines_passed + 1 - line);
+                (self.classify(&cells, row, width), tokenizer.lines_passed + 1 - line);
             if self.quotes.is_none() {
-                let is_broken = splitter.is_misquoted || matches!(kind, Line::WrongWidth);
+                let is_broken = tokenizer.is_misquoted || matches!(kind, Line::WrongWidth);
                 self.check_quotes(row, lines, is_broken, width).map_err(on_line)?;
                 joined = joined.or((lines > 1).then_some(line));
             }
@@ -228,7 +229,7 @@ impl Parser {
                     cells.resize(width, "".into());
                     let columns = piece.columns.iter_mut().zip(notations).zip(&cells);
                     for (place, ((column, &notation), cell)) in columns.enumerate() {
-                        match splitter.numbers.get(place) {
+                        match tokenizer.numbers.get(place) {
                             Some(&number) if !number.is_nan() && notation.admits(cell) => {
                                 column.push_number(number)
                             }

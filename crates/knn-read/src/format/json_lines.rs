@@ -27,7 +27,7 @@ pub(super) const NOT_LINES: Problem = Problem::Unsupported {
 /// Each level of objects is parsed again, so this bounds the time as well as the stack.
 const DEEPEST: usize = 16;
 
-const OTHER_SHAPE: &str = "it holds a list or an object in some rows, but not in all: correct it";
+const OTHER_CONTENT: &str = "it holds a list or an object in some rows, but not in all: correct it";
 
 /// About a millisecond's work.
 const TASK_LINES: usize = 1_000;
@@ -59,7 +59,7 @@ enum Content {
 struct Keys {
     names: Vec<String>,
     /// With the lengths of each one's first lists.
-    shapes: HashMap<String, (Content, Vec<usize>)>,
+    contents: HashMap<String, (Content, Vec<usize>)>,
     /// The number of keys in the fullest row, and its last.
     fullest: (usize, String),
 }
@@ -106,8 +106,8 @@ fn describe(text: &str, options: &ReadOptions) -> Result<(Heading, JsonLines)> {
     let (mut places, mut columns, mut notes) = (HashMap::default(), Vec::new(), Vec::new());
     for name in keys.names {
         let first = columns.len();
-        let (shape, mut lengths) = keys.shapes.remove(&name).unwrap_or_default();
-        match (shape, usual_length(&mut lengths)) {
+        let (content, mut lengths) = keys.contents.remove(&name).unwrap_or_default();
+        match (content, usual_length(&mut lengths)) {
             (Content::Object, _) => {}
             (Content::OtherList, _) | (Content::Numbers, None) => {
                 notes.push(Note::Lists { column: name })
@@ -148,7 +148,7 @@ impl LineFormat for JsonLines {
                     row[first..].iter_mut().zip(values).for_each(|(cell, value)| *cell = value)
                 }
                 Item::Numbers(_) => row[first..][..len].fill(Value::Flawed(OTHER_LENGTH)),
-                _ => row[first..][..len].fill(Value::Flawed(OTHER_SHAPE)),
+                _ => row[first..][..len].fill(Value::Flawed(OTHER_CONTENT)),
             }
         }
         Ok(())
@@ -164,7 +164,7 @@ impl Keys {
                 keys.fullest = (items.len(), last.to_string());
             }
             for (key, item) in items {
-                let shape = match item {
+                let content = match item {
                     Item::One(Value::Empty) => Content::Null,
                     Item::One(_) => Content::One,
                     Item::Numbers(values) => {
@@ -175,7 +175,7 @@ impl Keys {
                     Item::OtherList => Content::OtherList,
                     Item::SparkVector => Content::SparkVector,
                 };
-                keys.add(&key, shape, &[]);
+                keys.add(&key, content, &[]);
             }
         }
         keys
@@ -183,8 +183,8 @@ impl Keys {
 
     fn then(mut self, later: Self) -> Self {
         for name in &later.names {
-            let (shape, lengths) = &later.shapes[name];
-            self.add(name, *shape, lengths);
+            let (content, lengths) = &later.contents[name];
+            self.add(name, *content, lengths);
         }
         if later.fullest.0 > self.fullest.0 {
             self.fullest = later.fullest;
@@ -192,16 +192,16 @@ impl Keys {
         self
     }
 
-    fn add(&mut self, name: &str, shape: Content, lengths: &[usize]) {
-        let Some((known, measured)) = self.shapes.get_mut(name) else {
+    fn add(&mut self, name: &str, content: Content, lengths: &[usize]) {
+        let Some((known, measured)) = self.contents.get_mut(name) else {
             self.names.push(name.to_owned());
-            self.shapes.insert(name.to_owned(), (shape, lengths.to_vec()));
+            self.contents.insert(name.to_owned(), (content, lengths.to_vec()));
             return;
         };
         measured.extend(lengths.iter().take(MEASURED_LISTS.saturating_sub(measured.len())));
-        *known = match (*known, shape) {
-            (Content::Null, shape) | (shape, Content::Null) => shape,
-            _ if *known == shape => shape,
+        *known = match (*known, content) {
+            (Content::Null, content) | (content, Content::Null) => content,
+            _ if *known == content => content,
             // The rows that hold something else are then bad rows.
             (Content::One, _) | (_, Content::One) => Content::One,
             _ => Content::OtherList,

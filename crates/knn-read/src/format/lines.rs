@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use rayon::prelude::*;
 
 use crate::flaw::Flaw;
-use crate::source::{Piece, Source, TASK_CELLS, Value, batch_rows};
+use crate::source::{Piece, RowSource, TASK_CELLS, Value, batch_rows};
 use crate::text::decode::{BLOCK_BYTES, Text};
 use crate::text::split::end_of_line;
 use crate::{Column, Note, Problem, Result, limits};
@@ -45,7 +45,7 @@ impl<'a, F> Lines<'a, F> {
     }
 }
 
-impl<F: LineFormat> Source for Lines<'_, F> {
+impl<F: LineFormat> RowSource for Lines<'_, F> {
     fn next_pieces(&mut self, columns: &[Column]) -> Result<Vec<Piece>> {
         loop {
             let (text, format) = (self.text.whole_lines(), &self.format);

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use crate::cells::Cells;
 use crate::column::Declared;
-use crate::source::{Heading, Opened, Piece, Source, TASK_CELLS, batch_rows};
+use crate::source::{Heading, Opened, Piece, RowSource, TASK_CELLS, batch_rows};
 use crate::{Column, Problem, Result, limits};
 
 /// Makes cells of so many values, the first at the start of some bytes and each a stride further.
@@ -132,7 +132,7 @@ impl<R: Read> Npy<R> {
     }
 }
 
-impl<R: Read> Source for Npy<R> {
+impl<R: Read> RowSource for Npy<R> {
     fn next_pieces(&mut self, _: &[Column]) -> Result<Vec<Piece>> {
         let mut rows = self.rows - self.rows_read;
         if rows == 0 {

@@ -2,7 +2,7 @@
 
 use crate::spelling::amount::Amount;
 use crate::spelling::number::{Marks, reading};
-use crate::text::split::Row;
+use crate::text::split::SampleRow;
 use crate::{Column, Decimal, ReadOptions, Separator};
 
 /// A column that has proved its mark this often has no more to say.
@@ -13,7 +13,7 @@ const SLIP_RATIO: usize = 20;
 
 /// What some cells of a column show of its decimal mark.
 #[derive(Default)]
-struct Evidence<'a> {
+struct DecimalEvidence<'a> {
     /// One for each cell that is a number with one mark only.
     proofs: Vec<Decimal>,
     /// The first cell that reads two ways, and its line.
@@ -21,7 +21,7 @@ struct Evidence<'a> {
     ambiguous_cells: usize,
 }
 
-impl<'a> Evidence<'a> {
+impl<'a> DecimalEvidence<'a> {
     fn of(cells: impl Iterator<Item = (&'a str, u64)>) -> Self {
         let mut evidence = Self::default();
         for (text, line) in cells.filter(|(text, _)| text.contains(['.', ',', '．', '，'])) {
@@ -81,7 +81,7 @@ pub(crate) fn settle_later<'a>(
     separator: Option<Separator>,
 ) {
     if let Marks::Open { .. } = column.notation.marks {
-        Evidence::of(cells).settle(column, named, separator);
+        DecimalEvidence::of(cells).settle(column, named, separator);
     }
 }
 
@@ -89,18 +89,19 @@ pub(crate) fn settle_later<'a>(
 /// column goes by its own cells, or else the other columns, the separator or the training file.
 pub(crate) fn settle(
     columns: &mut [Column],
-    rows: &[Row<'_>],
+    rows: &[SampleRow<'_>],
     separator: Option<Separator>,
     options: &ReadOptions,
 ) -> Option<Decimal> {
     let cells = |place: usize| {
         rows.iter().filter_map(move |row| Some((&**row.cells.get(place)?, row.line)))
     };
-    let evidence: Vec<_> = (0..columns.len()).map(|place| Evidence::of(cells(place))).collect();
+    let evidence: Vec<_> =
+        (0..columns.len()).map(|place| DecimalEvidence::of(cells(place))).collect();
     let training = options.precedent.as_ref().map(|precedent| precedent.style);
     let trained = training.and_then(|style| style.decimal);
     let by_file = (options.decimal)
-        .or_else(|| majority(evidence.iter().filter_map(Evidence::surely_proven)))
+        .or_else(|| majority(evidence.iter().filter_map(DecimalEvidence::surely_proven)))
         .or(trained.filter(|_| training.is_some_and(|style| style.separator == separator)));
     let open = match (by_file, separator) {
         (Some(decimal), _) => Marks::leaning(decimal),

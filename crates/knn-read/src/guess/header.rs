@@ -1,16 +1,16 @@
 //! Guesses whether a table's first row names its columns.
 
-use super::sample::{CellCounts, Sample};
+use super::first_rows::{CellCounts, FirstRows};
 use crate::Precedent;
 use crate::spelling::name::Finder;
-use crate::text::split::Row;
+use crate::text::split::SampleRow;
 
 /// Fewer rows than this may all have fractions by chance.
 const FEWEST_FRACTIONS: usize = 5;
 
 /// Whether the row at `top` is a header, or `None` if there is no telling.
 pub(crate) fn guess(
-    sample: &Sample<'_>,
+    sample: &FirstRows<'_>,
     top: usize,
     precedent: Option<&Precedent>,
 ) -> Option<bool> {
@@ -33,20 +33,20 @@ pub(crate) fn guess(
     }
 }
 
-fn has_known_names(row: &Row<'_>, precedent: &Precedent) -> bool {
+fn has_known_names(row: &SampleRow<'_>, precedent: &Precedent) -> bool {
     let known = Finder::new(precedent.names.iter().map(String::as_str));
     let matches = row.cells.iter().filter(|cell| !known.find(cell).is_empty()).count();
     precedent.style.has_header && 2 * matches > precedent.names.len()
 }
 
 /// Whether some cell is repeated lower in its column, as a category is and a name is not.
-pub(crate) fn comes_again(row: &Row<'_>, below: &[Row<'_>]) -> bool {
+pub(crate) fn comes_again(row: &SampleRow<'_>, below: &[SampleRow<'_>]) -> bool {
     let mut filled = row.cells.iter().enumerate().filter(|(_, cell)| !cell.is_empty());
     filled.any(|(place, cell)| below.iter().any(|row| row.cells.get(place) == Some(cell)))
 }
 
 /// Whether a row is pandas' 0, 1, 2 or a run of years, and what is below is nothing like it.
-fn counts_columns(row: &Row<'_>, below: &[Row<'_>], are_queries: bool) -> bool {
+fn counts_columns(row: &SampleRow<'_>, below: &[SampleRow<'_>], are_queries: bool) -> bool {
     let names = numbers(row);
     let (Some(&first), Some(next)) = (names.first(), below.first()) else { return false };
     let are_whole = row.cells.iter().all(|cell| cell.bytes().all(|byte| byte.is_ascii_digit()));
@@ -70,6 +70,6 @@ fn counts_columns(row: &Row<'_>, below: &[Row<'_>], are_queries: bool) -> bool {
     differs && names.is_sorted_by(|a, b| a + 1.0 == *b)
 }
 
-fn numbers(row: &Row<'_>) -> Vec<f64> {
+fn numbers(row: &SampleRow<'_>) -> Vec<f64> {
     row.cells.iter().flat_map(|cell| cell.parse()).collect()
 }

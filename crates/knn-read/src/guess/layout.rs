@@ -1,15 +1,15 @@
 //! Tells the title, the header and the data apart in a file's first rows.
 
-use super::sample::{CellCounts, Sample};
+use super::first_rows::{CellCounts, FirstRows};
 use super::{header, title};
-use crate::spelling::{Shape, gap, unit};
-use crate::text::split::{Row, is_comment};
+use crate::spelling::{CellKind, gap, unit};
+use crate::text::split::{SampleRow, is_comment};
 use crate::{Note, Problem, ReadOptions, Result, Separator};
 
 /// Fewer numbers than this rise by chance too often.
 const FEWEST_RISING: usize = 5;
 
-pub(crate) struct Layout {
+pub(crate) struct TableLayout {
     /// One for each column. They are empty where there is no header.
     pub(crate) names: Vec<String>,
     pub(crate) has_header: bool,
@@ -18,14 +18,14 @@ pub(crate) struct Layout {
     pub(crate) notes: Vec<Note>,
 }
 
-impl Layout {
+impl TableLayout {
     /// `rows` is not empty.
     pub(crate) fn guess(
-        rows: &[Row<'_>],
+        rows: &[SampleRow<'_>],
         separator: Separator,
         options: &ReadOptions,
     ) -> Result<Self> {
-        let sample = Sample::new(rows);
+        let sample = FirstRows::new(rows);
         let precedent = options.precedent.as_ref();
         let mut top = if options.skip.is_some() { 0 } else { title::height(&sample) };
         let has_header = (options.header.or_else(|| header::guess(&sample, top, precedent)))
@@ -33,7 +33,7 @@ impl Layout {
         if !has_header && precedent.is_some() {
             // A query that ends in gaps is no title.
             let is_query =
-                |row: &Row<'_>| row.cells.len() == sample.width && !is_comment(&row.cells);
+                |row: &SampleRow<'_>| row.cells.len() == sample.width && !is_comment(&row.cells);
             top -= rows[..top].iter().rev().take_while(|row| is_query(row)).count();
         }
 
@@ -54,7 +54,7 @@ impl Layout {
 
         // A separator that ends every row makes no column.
         let usual = rows[first_data..].iter().filter(|row| row.cells.len() == sample.width);
-        let mut width = usual.map(Row::filled_width).max().unwrap_or(0);
+        let mut width = usual.map(SampleRow::filled_width).max().unwrap_or(0);
         let mut names = Vec::new();
         if has_header {
             names = sample.names(&rows[top]);
@@ -78,7 +78,7 @@ impl Layout {
 }
 
 /// Whether the row at `place` has units above the columns of numbers, and is no row of data.
-fn gives_units(sample: &Sample<'_>, place: usize, missing: &[String]) -> bool {
+fn gives_units(sample: &FirstRows<'_>, place: usize, missing: &[String]) -> bool {
     let Some((row, below)) = sample.rows[place..].split_first() else { return false };
     let CellCounts { values: 0, words, .. } = sample.count_cells(row) else { return false };
     // A single word is likelier a bad cell, unless the row holds nothing but units.
@@ -89,14 +89,14 @@ fn gives_units(sample: &Sample<'_>, place: usize, missing: &[String]) -> bool {
 }
 
 /// Whether the first cells name the rows. If not, a comma may stand inside a number.
-fn have_row_names(rows: &[Row<'_>]) -> bool {
+fn have_row_names(rows: &[SampleRow<'_>]) -> bool {
     let cells = |place: usize| rows.iter().filter_map(move |row| row.cells.get(place));
     let numbers: Option<Vec<u64>> = cells(0).map(|cell| cell.parse().ok()).collect();
     let holds_thousands = |place| {
         cells(place).all(|cell| cell.len() == 3 && cell.bytes().all(|byte| byte.is_ascii_digit()))
     };
     rows.iter().all(|row| row.starts_with_quote)
-        || cells(0).all(|cell| Shape::of(cell) == Shape::Word)
+        || cells(0).all(|cell| CellKind::of(cell) == CellKind::Word)
         || numbers.is_some_and(|numbers| {
             numbers.iter().copied().eq(1..=numbers.len() as u64)
                 || numbers.len() >= FEWEST_RISING

@@ -1,10 +1,10 @@
 //! Guesses how a table was written. An option overrides each guess.
 
 pub(crate) mod decimal;
+mod first_rows;
 mod header;
 pub(crate) mod layout;
 pub(crate) mod quotes;
-mod sample;
 pub(crate) mod separator;
 mod title;
 pub(crate) mod totals;

@@ -1,7 +1,7 @@
 //! Detects quotes that were not meant to enclose a cell.
 
 use crate::Separator;
-use crate::spelling::Shape;
+use crate::spelling::CellKind;
 
 pub(crate) fn has_escape(text: &str) -> bool {
     text.contains("\\\"")
@@ -9,17 +9,18 @@ pub(crate) fn has_escape(text: &str) -> bool {
 
 /// Whether each line of `text`, which quotes have made one row, would be a row of so many cells.
 pub(crate) fn joins_rows(text: &str, separator: Separator, width: usize) -> bool {
-    let shapes = |line: &str| -> Vec<_> {
+    let kinds = |line: &str| -> Vec<_> {
         let cells = line.split(char::from(separator.byte()));
         let cells = cells.filter(|cell| !separator.comes_in_runs() || !cell.is_empty());
-        cells.map(|cell| Shape::of(cell.trim_matches([' ', '"']))).collect()
+        cells.map(|cell| CellKind::of(cell.trim_matches([' ', '"']))).collect()
     };
     let lines = text.split(['\r', '\n']).filter(|line| !line.trim().is_empty());
     // A separator may end every row.
-    let fits = |row: &Vec<Shape>| row.len() == width || row.get(width..) == Some(&[Shape::Gap]);
-    let rows: Option<Vec<_>> = lines.map(|line| Some(shapes(line)).filter(fits)).collect();
+    let fits =
+        |row: &Vec<CellKind>| row.len() == width || row.get(width..) == Some(&[CellKind::Gap]);
+    let rows: Option<Vec<_>> = lines.map(|line| Some(kinds(line)).filter(fits)).collect();
     let Some([first, .., last]) = rows.as_deref() else { return false };
     // The second line of a remark may have a comma too, but not numbers where the first has them.
-    first.iter().zip(last).any(|pair| pair == (&Shape::Number, &Shape::Number))
-        || !first.contains(&Shape::Number) && !last.contains(&Shape::Number)
+    first.iter().zip(last).any(|pair| pair == (&CellKind::Number, &CellKind::Number))
+        || !first.contains(&CellKind::Number) && !last.contains(&CellKind::Number)
 }

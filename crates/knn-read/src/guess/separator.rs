@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::spelling::Shape;
+use crate::spelling::CellKind;
 use crate::spelling::amount::Amount;
 use crate::text::split::{end_of_line, first_rows, usual_width};
 use crate::{Precedent, Problem, Quotes, ReadOptions, Separator};
@@ -66,19 +66,21 @@ fn score(separator: Separator, text: &str, quotes: Option<Quotes>) -> Option<f64
         .rev()
         .flat_map(|row| &row.cells)
         .filter(|cell| !cell.is_empty());
-    let worth = |cell: &Cow<'_, str>| match Shape::of(cell) {
-        Shape::Word if Amount::split(cell).is_some_and(|amount| amount.has_value()) => 1.0,
+    let cell_score = |cell: &Cow<'_, str>| match CellKind::of(cell) {
+        CellKind::Word if Amount::split(cell).is_some_and(|amount| amount.has_value()) => 1.0,
         // Spaces that cut `36 months,1000` free a number, but leave two cells joined.
-        Shape::Word if separator == Separator::Spaces && cell.contains([',', ';', '|']) => -1.0,
-        Shape::Word => 0.0,
+        CellKind::Word if separator == Separator::Spaces && cell.contains([',', ';', '|']) => -1.0,
+        CellKind::Word => 0.0,
         _ => 1.0,
     };
-    let worths: Vec<f64> = cells.take(TRIED_CELLS).map(worth).collect();
+    let cell_scores: Vec<f64> = cells.take(TRIED_CELLS).map(cell_score).collect();
     let evenness = even.len() as f64 / rows.len() as f64;
     // Prose and times of day have spaces too, so spaces must do clearly better.
     let handicap = if separator == Separator::Spaces { 0.9 } else { 1.0 };
     (width > 1).then(|| {
-        handicap * evenness * (1.0 + worths.iter().sum::<f64>() / worths.len().max(1) as f64)
+        handicap
+            * evenness
+            * (1.0 + cell_scores.iter().sum::<f64>() / cell_scores.len().max(1) as f64)
     })
 }
 

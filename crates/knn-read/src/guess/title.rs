@@ -3,12 +3,12 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
-use super::sample::{CellCounts, Sample};
-use crate::spelling::Shape;
+use super::first_rows::{CellCounts, FirstRows};
+use crate::spelling::CellKind;
 use crate::text::split::is_comment;
 
 /// The number of rows above the table.
-pub(crate) fn height(sample: &Sample<'_>) -> usize {
+pub(crate) fn height(sample: &FirstRows<'_>) -> usize {
     let candidates = || (0..sample.rows.len()).filter(|&place| !is_title(sample, place));
     let is_above_data = |&place: &usize| {
         let counts = sample.count_cells(&sample.rows[place]);
@@ -36,17 +36,17 @@ pub(crate) fn height(sample: &Sample<'_>) -> usize {
 }
 
 /// Whether a row is a remark of another width, or a few words to the left of the table.
-fn is_title(sample: &Sample<'_>, place: usize) -> bool {
+fn is_title(sample: &FirstRows<'_>, place: usize) -> bool {
     let row = &sample.rows[place];
     let width = sample.names(row).len();
     if is_comment(&row.cells) {
         return !(sample.filled_width..=sample.width).contains(&width);
     }
     let is_remark = stands_apart(sample, place) && row.cells.len().abs_diff(sample.width) > 1;
-    is_remark || 2 * width <= sample.filled_width && Shape::of(&row.cells[0]) != Shape::Number
+    is_remark || 2 * width <= sample.filled_width && CellKind::of(&row.cells[0]) != CellKind::Number
 }
 
 /// Whether an empty line follows a row.
-fn stands_apart(sample: &Sample<'_>, place: usize) -> bool {
+fn stands_apart(sample: &FirstRows<'_>, place: usize) -> bool {
     sample.rows.get(place + 1).is_some_and(|next| next.line > sample.rows[place].line + 1)
 }

@@ -1,6 +1,6 @@
 //! The row of totals that ends many a spreadsheet.
 
-use crate::cells::Cell;
+use crate::cells::CellValue;
 use crate::spelling::name;
 use crate::values::Numbers;
 use crate::{Column, Note, Table};
@@ -10,11 +10,12 @@ const TOTAL: &str = "total totals totale totaal totalt totaux sum summe summa so
 /// Removes the last row if it calls itself a total, and some column's numbers bear that out. Any
 /// footnotes below it, which fill only the first column or are short rows, go with it.
 pub(crate) fn remove(table: &mut Table) {
-    let is_full =
-        |&row: &usize| table.columns[1..].iter().any(|column| column.cells.get(row) != Cell::Empty);
+    let is_full = |&row: &usize| {
+        table.columns[1..].iter().any(|column| column.cells.get(row) != CellValue::Empty)
+    };
     let last = (0..table.len()).rfind(is_full).unwrap_or(table.len() - 1);
     let says_total = |column: &Column| {
-        let Cell::Word(word) = column.cells.get(last) else { return false };
+        let CellValue::Word(word) = column.cells.get(last) else { return false };
         name::words(word).iter().any(|word| TOTAL.split(' ').any(|total| total == word))
     };
     let adds_up = |column: &Column| {
@@ -32,7 +33,7 @@ pub(crate) fn remove(table: &mut Table) {
         table.notes.push(Note::Totals { line: table.lines[last] });
         // Empty rows above the totals are now at the end.
         let is_row = |&row: &usize| {
-            table.columns.iter().any(|column| column.cells.get(row) != Cell::Empty)
+            table.columns.iter().any(|column| column.cells.get(row) != CellValue::Empty)
                 || table.is_flawed(row)
         };
         let rows = (0..last).rfind(is_row).map_or(0, |row| row + 1);

@@ -4,14 +4,14 @@ use super::{amount, date, gap};
 
 /// What a cell's text looks like, by any convention.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Shape {
+pub enum CellKind {
     Gap,
     Number,
     Date,
     Word,
 }
 
-impl Shape {
+impl CellKind {
     pub fn of(text: &str) -> Self {
         if gap::among_values(text) {
             Self::Gap

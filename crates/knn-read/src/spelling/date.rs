@@ -68,7 +68,7 @@ pub(crate) fn is_date(text: &str) -> bool {
 
 /// What a column's dates show of the order of day and month.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Evidence {
+pub(crate) enum DateEvidence {
     /// None of them depends on it.
     NotNeeded,
     /// Some read two ways, and none shows which is meant.
@@ -77,7 +77,7 @@ pub(crate) enum Evidence {
     Proven(DateOrder),
 }
 
-impl Evidence {
+impl DateEvidence {
     pub(crate) fn of<'a>(texts: impl Iterator<Item = &'a str>) -> Self {
         let starts_with_day_or_month =
             |text: &&str| text.bytes().skip(1).take(2).any(|byte| b"/-.".contains(&byte));

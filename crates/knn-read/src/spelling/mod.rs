@@ -11,6 +11,6 @@ pub(crate) mod notation;
 pub(crate) mod number;
 pub mod unit;
 
-pub use cell_kind::Shape;
+pub use cell_kind::CellKind;
 pub use date::DateOrder;
 pub use number::Decimal;

@@ -8,7 +8,7 @@ use std::borrow::Cow;
 
 use foldhash::HashSet;
 
-use super::Shape;
+use super::CellKind;
 use super::number::{self, Decimal, Marks};
 
 /// No label is a number this long, and a double may not hold all its digits.
@@ -102,7 +102,7 @@ impl Spelling {
         let are_terse = || 4 * numbers.clone().filter(is_terse).count() > numbers.clone().count();
         if !is_whole
             && (seldom_repeat() || are_terse())
-            && cells.clone().all(|cell| Shape::of(cell) != Shape::Word)
+            && cells.clone().all(|cell| CellKind::of(cell) != CellKind::Word)
         {
             return Self::Any;
         }

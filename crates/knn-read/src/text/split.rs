@@ -18,7 +18,7 @@ pub(crate) const SAMPLE_ROWS: usize = 1_000;
 /// What is trimmed inside quotes. Line ends stay, to be counted.
 const PADDING: [char; 2] = [' ', '\t'];
 
-pub(crate) struct Splitter<'a> {
+pub(crate) struct Tokenizer<'a> {
     /// The text that follows the rows given so far.
     pub(crate) rest: &'a str,
     /// The line ends in those rows.
@@ -34,7 +34,7 @@ pub(crate) struct Splitter<'a> {
     unquoter: Option<(csv_core::Reader, Vec<u8>)>,
 }
 
-impl<'a> Splitter<'a> {
+impl<'a> Tokenizer<'a> {
     /// `text` has passed through [`Separator::prepare`].
     pub(crate) fn new(text: &'a str, separator: Separator, quotes: Option<Quotes>) -> Self {
         let (lines_passed, numbers, is_misquoted, unquoter) = Default::default();
@@ -142,7 +142,7 @@ pub(crate) fn line_ends(text: &str) -> u64 {
 }
 
 /// A row that is not empty, from the top of a file.
-pub(crate) struct Row<'a> {
+pub(crate) struct SampleRow<'a> {
     pub(crate) cells: Vec<Cow<'a, str>>,
     pub(crate) line: u64,
     /// Where it is in the text, with its line end.
@@ -150,7 +150,7 @@ pub(crate) struct Row<'a> {
     pub(crate) starts_with_quote: bool,
 }
 
-impl Row<'_> {
+impl SampleRow<'_> {
     /// The number of cells up to the last that is not empty.
     pub(crate) fn filled_width(&self) -> usize {
         self.cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
@@ -163,18 +163,18 @@ pub(crate) fn first_rows(
     separator: Separator,
     quotes: Option<Quotes>,
     count: usize,
-) -> (Vec<Row<'_>>, Option<Error>) {
-    let mut splitter = Splitter::new(text, separator, quotes);
+) -> (Vec<SampleRow<'_>>, Option<Error>) {
+    let mut tokenizer = Tokenizer::new(text, separator, quotes);
     let mut rows = Vec::new();
-    while rows.len() < count && !splitter.rest.is_empty() {
-        let (line, start) = (splitter.lines_passed + 1, text.len() - splitter.rest.len());
+    while rows.len() < count && !tokenizer.rest.is_empty() {
+        let (line, start) = (tokenizer.lines_passed + 1, text.len() - tokenizer.rest.len());
         let mut cells = Vec::new();
-        match splitter.next_row(&mut cells) {
+        match tokenizer.next_row(&mut cells) {
             Ok(true) if cells.iter().all(|cell| cell.is_empty()) => {}
-            Ok(true) => rows.push(Row {
+            Ok(true) => rows.push(SampleRow {
                 cells,
                 line,
-                bytes: start..text.len() - splitter.rest.len(),
+                bytes: start..text.len() - tokenizer.rest.len(),
                 starts_with_quote: text[start..].starts_with('"'),
             }),
             Ok(false) => return (rows, Some(Problem::UnclosedQuote.on_line(line))),
@@ -185,7 +185,7 @@ pub(crate) fn first_rows(
 }
 
 /// The commonest number of cells in a row. A tie goes to the later row, as titles come first.
-pub(crate) fn usual_width(rows: &[Row<'_>]) -> usize {
+pub(crate) fn usual_width(rows: &[SampleRow<'_>]) -> usize {
     let mut counts = HashMap::new();
     let widths = || rows.iter().filter(|row| !is_comment(&row.cells)).map(|row| row.cells.len());
     widths().for_each(|width| *counts.entry(width).or_insert(0) += 1);

@@ -4,11 +4,11 @@ use foldhash::HashMap;
 use knn_read::bad_rows::Check;
 use knn_read::quoted;
 use knn_read::spelling::unit::Unit;
-use knn_read::spelling::{Shape, gap};
+use knn_read::spelling::{CellKind, gap};
 use knn_read::values::{Dates, Numbers};
 
-use super::feature::{Feature, Levels, Spread};
-use super::tally::{Remark, Tally};
+use super::feature::{Feature, Levels, Statistics};
+use super::remark::{Remark, RemarkCounts};
 use crate::{Column, Note, Problem, Table};
 
 /// A feature and the column that it is to encode.
@@ -16,13 +16,13 @@ pub(super) struct Binding<'a> {
     pub(super) column: &'a Column,
     /// The number of coordinates.
     pub(super) width: usize,
-    reader: Reader<'a>,
+    reader: CellReader<'a>,
 }
 
-enum Reader<'a> {
+enum CellReader<'a> {
     /// It has no spread if nothing was learned about the numbers.
-    Numbers(Numbers<'a>, Option<&'a Spread>),
-    Dates(Dates<'a>, &'a Spread),
+    Numbers(Numbers<'a>, Option<&'a Statistics>),
+    Dates(Dates<'a>, &'a Statistics),
     Categories(Lookup<'a>),
 }
 
@@ -46,17 +46,20 @@ impl<'a> Binding<'a> {
         column: &'a Column,
     ) -> Self {
         let reader = match feature {
-            Feature::Numbers(spread, unit) => {
-                Reader::Numbers(Numbers::in_unit(column, &Unit::from_saved(unit)), Some(spread))
-            }
-            Feature::Plain => Reader::Numbers(Numbers::in_unit(column, &Unit::default()), None),
-            Feature::Dates(spread, order) => {
-                Reader::Dates(Dates::of(table, column, *order), spread)
+            Feature::Numbers(statistics, unit) => CellReader::Numbers(
+                Numbers::in_unit(column, &Unit::from_saved(unit)),
+                Some(statistics),
+            ),
+            Feature::Plain => CellReader::Numbers(Numbers::in_unit(column, &Unit::default()), None),
+            Feature::Dates(statistics, order) => {
+                CellReader::Dates(Dates::of(table, column, *order), statistics)
             }
             Feature::Categories(levels) => {
-                Reader::Categories(Lookup::new(levels, is_verbatim, false))
+                CellReader::Categories(Lookup::new(levels, is_verbatim, false))
             }
-            Feature::Words(levels) => Reader::Categories(Lookup::new(levels, true, is_verbatim)),
+            Feature::Words(levels) => {
+                CellReader::Categories(Lookup::new(levels, true, is_verbatim))
+            }
         };
         Self { column, width: feature.width(), reader }
     }
@@ -68,10 +71,10 @@ impl<'a> Binding<'a> {
         row: usize,
         coordinates: &mut [f64],
     ) -> Result<Option<Remark>, Problem> {
-        let (value, spread) = match &self.reader {
-            Reader::Numbers(numbers, spread) => (numbers.get(row)?, *spread),
-            Reader::Dates(dates, spread) => (dates.get(row)?, Some(*spread)),
-            Reader::Categories(lookup) => {
+        let (value, statistics) = match &self.reader {
+            CellReader::Numbers(numbers, statistics) => (numbers.get(row)?, *statistics),
+            CellReader::Dates(dates, statistics) => (dates.get(row)?, Some(*statistics)),
+            CellReader::Categories(lookup) => {
                 // With no indicator set, a new category is equally far from every known one.
                 let (place, remark) = lookup.find(self.column, row);
                 place.into_iter().for_each(|place| coordinates[place] = 1.0);
@@ -79,11 +82,13 @@ impl<'a> Binding<'a> {
             }
         };
         let Some(value) = value else {
-            coordinates[0] = spread.map_or(0.0, |spread| spread.median);
+            coordinates[0] = statistics.map_or(0.0, |statistics| statistics.median);
             return Ok(Some(Remark::Filled));
         };
         coordinates[0] = value;
-        Ok(spread.is_some_and(|spread| spread.is_far_from(value)).then_some(Remark::FarOutside))
+        Ok(statistics
+            .is_some_and(|statistics| statistics.is_far_from(value))
+            .then_some(Remark::FarOutside))
     }
 
     /// Whether encoding would fill a gap.
@@ -91,32 +96,34 @@ impl<'a> Binding<'a> {
     #[inline]
     pub(super) fn is_gap(&self, row: usize) -> bool {
         match &self.reader {
-            Reader::Numbers(..) | Reader::Dates(..) => self.column.lacks_value(row),
-            Reader::Categories(lookup) => lookup.find(self.column, row).1 == Some(Remark::Filled),
+            CellReader::Numbers(..) | CellReader::Dates(..) => self.column.lacks_value(row),
+            CellReader::Categories(lookup) => {
+                lookup.find(self.column, row).1 == Some(Remark::Filled)
+            }
         }
     }
 
     /// What its cells must be, where gaps are to be filled if `fills`.
     pub(super) fn into_check(self, fills: bool) -> Check<'a> {
         match self.reader {
-            Reader::Numbers(numbers, None) if fills => Check::Filled(numbers),
-            Reader::Numbers(numbers, _) => Check::Numbers(numbers),
-            Reader::Dates(dates, _) => Check::Dates(dates),
-            Reader::Categories(_) => Check::Anything,
+            CellReader::Numbers(numbers, None) if fills => Check::Filled(numbers),
+            CellReader::Numbers(numbers, _) => Check::Numbers(numbers),
+            CellReader::Dates(dates, _) => Check::Dates(dates),
+            CellReader::Categories(_) => Check::Anything,
         }
     }
 
     /// An example of each guess that changes a value in `rows`.
     pub(super) fn guesses(&self, table: &Table, rows: &[usize]) -> Vec<Note> {
         match &self.reader {
-            Reader::Numbers(numbers, _) => numbers.notes(table, rows),
-            Reader::Dates(dates, _) => Vec::from_iter(dates.note(table, rows)),
-            Reader::Categories(_) => Vec::new(),
+            CellReader::Numbers(numbers, _) => numbers.notes(table, rows),
+            CellReader::Dates(dates, _) => Vec::from_iter(dates.note(table, rows)),
+            CellReader::Categories(_) => Vec::new(),
         }
     }
 
     /// Those, and what `tally` found remarkable in the rows.
-    pub(super) fn notes(&self, table: &Table, rows: &[usize], tally: Tally) -> Vec<Note> {
+    pub(super) fn notes(&self, table: &Table, rows: &[usize], tally: RemarkCounts) -> Vec<Note> {
         let mut notes = self.guesses(table, rows);
         for (remark, rows, first) in tally.counts() {
             let (column, line) = (self.column.name.clone(), table.lines[first]);
@@ -124,7 +131,7 @@ impl<'a> Binding<'a> {
             notes.push(match (remark, &self.reader) {
                 (Remark::Filled, _) => Note::Filled { column, rows },
                 (Remark::FarOutside, _) => Note::FarOutside { column, rows, value, line },
-                (Remark::OtherCase, Reader::Categories(lookup))
+                (Remark::OtherCase, CellReader::Categories(lookup))
                     if let (Some(place), _) = lookup.find(self.column, first) =>
                 {
                     let meaning = quoted(&lookup.levels.names[place]);
@@ -146,7 +153,7 @@ impl<'a> Binding<'a> {
 impl<'a> Lookup<'a> {
     fn new(levels: &'a Levels, as_typed: bool, is_verbatim: bool) -> Self {
         let names = levels.names.iter().map(String::as_str);
-        let is_gap = match names.clone().any(|name| Shape::of(name) == Shape::Word) {
+        let is_gap = match names.clone().any(|name| CellKind::of(name) == CellKind::Word) {
             _ if is_verbatim => str::is_empty,
             true => gap::among_words,
             false => gap::among_values,
@@ -154,7 +161,7 @@ impl<'a> Lookup<'a> {
         let mut caseless = HashMap::default();
         for (place, name) in names.clone().enumerate().filter(|_| !is_verbatim) {
             // `1e2` is not `1E2` in another case.
-            if Shape::of(name) != Shape::Number {
+            if CellKind::of(name) != CellKind::Number {
                 caseless
                     .entry(name.to_lowercase())
                     .and_modify(|shared| *shared = None)

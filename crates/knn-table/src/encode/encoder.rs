@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 use super::binding::Binding;
 use super::feature::Feature;
 use super::matching::Matched;
+use super::remark::RemarkCounts;
 use super::role::{self, Input, Role};
-use super::tally::Tally;
 #[cfg(feature = "model")]
 use crate::categories::gap_word;
 use crate::{
@@ -267,7 +267,7 @@ impl Encoder {
                 .map(task)
                 .collect()
         };
-        let mut tallies = vec![Tally::default(); bindings.len()];
+        let mut tallies = vec![RemarkCounts::default(); bindings.len()];
         for outcome in outcomes {
             tallies.iter_mut().zip(outcome?).for_each(|(tally, later)| tally.add(later));
         }
@@ -363,10 +363,10 @@ fn encode_into(
     rows: &[usize],
     bindings: &[Binding<'_>],
     table: &Table,
-) -> Result<Vec<Tally>> {
+) -> Result<Vec<RemarkCounts>> {
     let mut start = 0;
     let encode_column = |binding: &Binding<'_>| {
-        let mut tally = Tally::default();
+        let mut tally = RemarkCounts::default();
         for (point, &row) in points.chunks_exact_mut(dimension).zip(rows) {
             let remark = binding.encode(row, &mut point[start..]);
             if let Some(remark) =

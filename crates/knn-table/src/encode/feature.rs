@@ -16,8 +16,8 @@ const FAR_FACTOR: f64 = 20.0;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) enum Feature {
     /// With their currency and unit, which may be empty.
-    Numbers(Spread, String),
-    Dates(Spread, Option<DateOrder>),
+    Numbers(Statistics, String),
+    Dates(Statistics, Option<DateOrder>),
     /// Categories among which `1.0` is `1`.
     Categories(Levels),
     /// Numbers that nothing was learned about, so that a gap cannot be filled.
@@ -35,7 +35,7 @@ pub(super) struct Levels {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Spread {
+pub(super) struct Statistics {
     low: f64,
     pub(super) median: f64,
     high: f64,
@@ -53,13 +53,13 @@ impl Feature {
         Ok(match kind {
             Kind::Numbers => {
                 let numbers = Numbers::of(column);
-                Spread::of(table, column, rows, |row| numbers.get(row))?
-                    .map(|spread| Self::Numbers(spread, column.unit().to_string()))
+                Statistics::of(table, column, rows, |row| numbers.get(row))?
+                    .map(|statistics| Self::Numbers(statistics, column.unit().to_string()))
             }
             Kind::Dates => {
                 let dates = Dates::of(table, column, None);
-                Spread::of(table, column, rows, |row| dates.get(row))?
-                    .map(|spread| Self::Dates(spread, dates.order))
+                Statistics::of(table, column, rows, |row| dates.get(row))?
+                    .map(|statistics| Self::Dates(statistics, dates.order))
             }
             Kind::Text => Self::fit_categories(column, rows)
                 .map_err(|problem| table.error(problem).in_column(&column.name))?,
@@ -104,15 +104,17 @@ impl Feature {
     #[cfg(feature = "model")]
     pub(super) fn largest(&self) -> f64 {
         match self {
-            Self::Numbers(spread, _) | Self::Dates(spread, _) => spread.high.max(-spread.low),
+            Self::Numbers(statistics, _) | Self::Dates(statistics, _) => {
+                statistics.high.max(-statistics.low)
+            }
             Self::Categories(_) | Self::Words(_) | Self::Plain => 1.0,
         }
     }
 
     pub(super) fn is_valid(&self) -> bool {
         match self {
-            Self::Numbers(spread, _) | Self::Dates(spread, _) => {
-                [f64::MIN, spread.low, spread.median, spread.high, f64::MAX].is_sorted()
+            Self::Numbers(statistics, _) | Self::Dates(statistics, _) => {
+                [f64::MIN, statistics.low, statistics.median, statistics.high, f64::MAX].is_sorted()
             }
             Self::Categories(Levels { names, fill, .. })
             | Self::Words(Levels { names, fill, .. }) => {
@@ -125,11 +127,11 @@ impl Feature {
     pub(super) fn notes(&self, name: &str) -> Vec<Note> {
         let column = name.to_owned();
         match *self {
-            Self::Numbers(Spread { median: fill, gaps, .. }, _) => {
+            Self::Numbers(Statistics { median: fill, gaps, .. }, _) => {
                 vec![Note::Numbers { column, gaps, fill }]
             }
             Self::Plain => vec![Note::Numbers { column, gaps: 0, fill: 0.0 }],
-            Self::Dates(Spread { median: fill, gaps, .. }, _) => {
+            Self::Dates(Statistics { median: fill, gaps, .. }, _) => {
                 vec![Note::Dates { column, gaps, fill }]
             }
             Self::Categories(ref levels) | Self::Words(ref levels) => {
@@ -146,7 +148,7 @@ impl Feature {
     }
 }
 
-impl Spread {
+impl Statistics {
     fn of(
         table: &Table,
         column: &Column,

@@ -7,7 +7,7 @@ use foldhash::quality::FixedState;
 use knn_core::Result;
 use knn_core::memory::TryVec;
 use knn_read::Declared;
-use knn_read::cells::Cell;
+use knn_read::cells::CellValue;
 use knn_read::spelling::name;
 use knn_read::values::Numbers;
 
@@ -18,7 +18,7 @@ const FEWEST_FROM_ONE: usize = 4;
 /// With steps left out, or from another start, it takes this many to rule out a sorted measurement.
 const FEWEST_OTHERWISE: usize = 30;
 
-pub(super) enum Evidence {
+pub(super) enum IdEvidence {
     /// The file or the column's name says so.
     Stated(Reason),
     /// It only counts in the file's order, as the axis of a grid does too.
@@ -26,9 +26,9 @@ pub(super) enum Evidence {
 }
 
 /// It looks at the whole table, because a part of the row numbers no longer looks like them.
-pub(super) fn evidence(column: &Column) -> Result<Option<Evidence>> {
+pub(super) fn evidence(column: &Column) -> Result<Option<IdEvidence>> {
     let is_unnamed = match column.declared {
-        Declared::Index => return Ok(Some(Evidence::Stated(Reason::Index))),
+        Declared::Index => return Ok(Some(IdEvidence::Stated(Reason::Index))),
         declared => declared == Declared::Unnamed,
     };
     let numbers = Numbers::of(column);
@@ -46,17 +46,17 @@ pub(super) fn evidence(column: &Column) -> Result<Option<Evidence>> {
     // Tables that were joined end to end count again from the start.
     let counts_in_runs = || values.len() >= FEWEST_FROM_ONE && share_of_ones(&values) >= 0.8;
     Ok(if is_named_so && counts_in_runs() {
-        Some(Evidence::Stated(Reason::RowNumbers))
+        Some(IdEvidence::Stated(Reason::RowNumbers))
     } else if is_named_so && seldom_repeats(column)? {
-        Some(Evidence::Stated(if is_unnamed { Reason::Index } else { Reason::Identifiers }))
+        Some(IdEvidence::Stated(if is_unnamed { Reason::Index } else { Reason::Identifiers }))
     } else {
-        (counts(&values) && !are_years(column, &values)).then_some(Evidence::BareCount)
+        (counts(&values) && !are_years(column, &values)).then_some(IdEvidence::BareCount)
     })
 }
 
 /// Whether more than half of its values differ.
 fn seldom_repeats(column: &Column) -> Result<bool> {
-    let cells = column.cells.iter().filter(|&cell| cell != Cell::Empty);
+    let cells = column.cells.iter().filter(|&cell| cell != CellValue::Empty);
     let mut hashes = cells.map(|cell| FixedState::default().hash_one(cell)).try_vec()?;
     hashes.sort_unstable();
     Ok(2 * hashes.chunk_by(|a, b| a == b).count() > hashes.len())

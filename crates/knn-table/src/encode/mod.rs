@@ -6,10 +6,10 @@ mod feature;
 mod identifier;
 mod matching;
 mod options;
+mod remark;
 mod role;
 #[cfg(feature = "model")]
 mod span;
-mod tally;
 #[cfg(feature = "model")]
 mod training;
 

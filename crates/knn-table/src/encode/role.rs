@@ -1,12 +1,12 @@
 //! Decides which columns become features, and of which kind.
 
 use knn_read::Declared;
-use knn_read::cells::Cell;
+use knn_read::cells::CellValue;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::feature::Feature;
-use super::identifier::{self, Evidence};
+use super::identifier::{self, IdEvidence};
 use crate::categories::has_more_than;
 use crate::{Column, EncodeOptions, Kind, Problem, Reason, Result, Table, limits};
 
@@ -35,14 +35,14 @@ impl Role {
 }
 
 /// A kind of feature, or a reason for none.
-pub(super) type Choice = Result<Kind, Reason>;
+pub(super) type ColumnUse = Result<Kind, Reason>;
 
 /// What to make of each column, by `rows`.
 pub(super) fn choose(
     table: &Table,
     rows: &[usize],
     options: &EncodeOptions,
-) -> Result<Vec<Choice>> {
+) -> Result<Vec<ColumnUse>> {
     let columns = table.columns.par_iter().zip(named_choices(table, options)?);
     let guesses = columns.map(|(column, named)| match named {
         Some(_) => Ok(named),
@@ -52,7 +52,7 @@ pub(super) fn choose(
     // A bare count may be the axis of a grid, or with nothing else the x of a small example.
     let is_kept = options.numbers_only || guesses.iter().flatten().all(Result::is_err);
     let count = if is_kept { Ok(Kind::Numbers) } else { Err(Reason::RowNumbers) };
-    let check = |(column, guess): (&Column, Option<Choice>)| match (guess, column.declared) {
+    let check = |(column, guess): (&Column, Option<ColumnUse>)| match (guess, column.declared) {
         (Some(Ok(_)), Declared::Unreadable(what)) => {
             Err(table.error(Problem::UnreadableColumn(what)).in_column(&column.name))
         }
@@ -64,7 +64,7 @@ pub(super) fn choose(
 /// Each column's role, with its feature fitted on `rows`.
 pub(super) fn assign(table: &Table, rows: &[usize], options: &EncodeOptions) -> Result<Vec<Role>> {
     let choices = choose(table, rows, options)?;
-    let fit = |(column, choice): (&Column, Choice)| match choice {
+    let fit = |(column, choice): (&Column, ColumnUse)| match choice {
         Ok(kind) => Ok(Feature::fit(table, column, rows, kind)?
             .map_or(Role::LeftOut(Reason::Empty), Role::Feature)),
         Err(reason) => Ok(Role::LeftOut(reason)),
@@ -74,7 +74,10 @@ pub(super) fn assign(table: &Table, rows: &[usize], options: &EncodeOptions) -> 
     roles.into_iter().collect()
 }
 
-pub(super) fn named_choices(table: &Table, options: &EncodeOptions) -> Result<Vec<Option<Choice>>> {
+pub(super) fn named_choices(
+    table: &Table,
+    options: &EncodeOptions,
+) -> Result<Vec<Option<ColumnUse>>> {
     let finder = table.finder();
     let mut choices = vec![None; table.columns.len()];
     for (names, choice) in [
@@ -104,13 +107,13 @@ fn guess(
     column: &Column,
     rows: &[usize],
     options: &EncodeOptions,
-) -> knn_core::Result<Option<Choice>> {
+) -> knn_core::Result<Option<ColumnUse>> {
     if column.declared == Declared::Label && options.target.is_none() {
         return Ok(Some(Err(Reason::Target)));
     }
     Ok(Some(match (identifier::evidence(column)?, column.kind()) {
-        (Some(Evidence::BareCount), _) => return Ok(None),
-        (Some(Evidence::Stated(reason)), _) => Err(reason),
+        (Some(IdEvidence::BareCount), _) => return Ok(None),
+        (Some(IdEvidence::Stated(reason)), _) => Err(reason),
         (_, Kind::Dates | Kind::Text) if options.numbers_only => Err(Reason::NotNumbers),
         (_, Kind::Text) if is_free_text(column, rows) => Err(Reason::FreeText),
         (_, kind) => Ok(kind),
@@ -119,7 +122,7 @@ fn guess(
 
 fn is_free_text(column: &Column, rows: &[usize]) -> bool {
     let cells =
-        || rows.iter().map(|&row| column.cells.get(row)).filter(|&cell| cell != Cell::Empty);
+        || rows.iter().map(|&row| column.cells.get(row)).filter(|&cell| cell != CellValue::Empty);
     let filled = cells().count();
     let never_repeats = filled.max(FEWEST_NAMES) - 1;
     has_more_than(

@@ -4,7 +4,7 @@ use knn_read::bad_rows::{Check, Screen};
 use knn_read::spelling::compass;
 use knn_read::values::{Dates, Numbers};
 
-use super::identifier::{self, Evidence};
+use super::identifier::{self, IdEvidence};
 use super::role;
 use crate::{EncodeOptions, Kind, Note, Result, Table};
 
@@ -35,7 +35,7 @@ pub(crate) fn bare_counts(table: &Table, options: &EncodeOptions) -> Result<Vec<
     let mut notes = Vec::new();
     for (column, named) in table.columns.iter().zip(role::named_choices(table, options)?) {
         if named.is_none()
-            && let Some(Evidence::BareCount) =
+            && let Some(IdEvidence::BareCount) =
                 identifier::evidence(column).map_err(|error| table.error(error))?
         {
             notes.push(Note::Counts { column: column.name.clone() });

@@ -7,19 +7,19 @@ use parquet::basic::{ConvertedType, LogicalType, TimeUnit};
 use parquet::file::metadata::ParquetMetaData;
 use parquet::schema::types::{ColumnDescPtr, ColumnDescriptor, ColumnPath, Type};
 
-use super::leaf::{Leaf, Records, holds_numbers};
+use super::leaf::{LeafColumn, LeafValues, holds_numbers};
 use super::metadata;
-use super::parts::Groups;
+use super::parts::RowGroups;
 use crate::Problem;
-use crate::cells::{Cell, Cells};
+use crate::cells::{CellValue, Cells};
 use crate::column::Declared;
 use crate::flaw::Flaw;
 use crate::format::lists::{MEASURED_LISTS, OTHER_LENGTH, item_name, usual_length};
 use crate::source::Piece;
 
-pub(super) struct Field {
+pub(super) struct SchemaField {
     pub(super) name: String,
-    shape: Nesting,
+    nesting: Nesting,
     pub(super) declared: Declared,
     /// Those of its leaves.
     pub(super) paths: Vec<ColumnPath>,
@@ -37,7 +37,7 @@ enum Nesting {
     Unreadable,
 }
 
-impl Field {
+impl SchemaField {
     pub(super) fn all_of(file: &ParquetMetaData) -> Vec<Self> {
         let (schema, mut fields) = (file.file_metadata().schema_descr(), Vec::new());
         let mut leaves = schema.columns();
@@ -71,7 +71,7 @@ impl Field {
         }
         let Some(own @ [first, ..]) = leaves.split_off(..count_leaves(node)) else { return };
         let name = first.path().parts()[..depth].join(".");
-        let (name, shape, declared) = match first.max_rep_level() {
+        let (name, nesting, declared) = match first.max_rep_level() {
             _ if is_map => (name, Nesting::Unreadable, Declared::Unreadable("a Parquet map")),
             0 if is_vector && own.len() == 4 => (name, Nesting::SparkVector, Declared::Nothing),
             0 if first.converted_type() == ConvertedType::INTERVAL => {
@@ -80,20 +80,20 @@ impl Field {
             0 if !is_vector => (name, Nesting::Plain, time_of_day(first)),
             level => {
                 let is_read = level == 1 && !is_vector && holds_numbers(first);
-                let shape = if is_read { Nesting::Numbers } else { Nesting::OtherList };
-                (first.path().parts()[0].clone(), shape, Declared::Nothing)
+                let nesting = if is_read { Nesting::Numbers } else { Nesting::OtherList };
+                (first.path().parts()[0].clone(), nesting, Declared::Nothing)
             }
         };
         let paths =
-            own.iter().filter(|_| shape != Nesting::Unreadable).map(|leaf| leaf.path().clone());
-        fields.push(Self { name, shape, declared, paths: paths.collect(), width: 1 });
+            own.iter().filter(|_| nesting != Nesting::Unreadable).map(|leaf| leaf.path().clone());
+        fields.push(Self { name, nesting, declared, paths: paths.collect(), width: 1 });
     }
 
     /// Learns its width from the rows. It returns whether it has one, which lists of different
     /// lengths do not.
-    pub(super) fn measure(&mut self, groups: &Groups) -> Result<bool, Problem> {
-        if !matches!(self.shape, Nesting::Numbers | Nesting::SparkVector) {
-            return Ok(self.shape != Nesting::OtherList);
+    pub(super) fn measure(&mut self, groups: &RowGroups) -> Result<bool, Problem> {
+        if !matches!(self.nesting, Nesting::Numbers | Nesting::SparkVector) {
+            return Ok(self.nesting != Nesting::OtherList);
         }
         let (mut groups, mut lengths) = (groups.clone(), Vec::new());
         while lengths.len() < MEASURED_LISTS
@@ -114,17 +114,17 @@ impl Field {
     }
 
     pub(super) fn columns(&self) -> impl Iterator<Item = (String, Declared)> {
-        (0..self.width).map(|item| match self.shape {
+        (0..self.width).map(|item| match self.nesting {
             Nesting::Numbers | Nesting::SparkVector => (item_name(&self.name, item), self.declared),
             _ => (self.name.clone(), self.declared),
         })
     }
 
     /// Adds its columns to a `piece` that has its lines.
-    pub(super) fn read(&self, leaves: &mut [Leaf], piece: &mut Piece) -> Result<(), Problem> {
+    pub(super) fn read(&self, leaves: &mut [LeafColumn], piece: &mut Piece) -> Result<(), Problem> {
         let (rows, place) = (piece.lines.len(), piece.columns.len());
         let mut records = read_each(leaves, rows)?;
-        if self.shape == Nesting::Plain {
+        if self.nesting == Nesting::Plain {
             piece.columns.extend(records.pop().map(|records| records.cells));
             return Ok(());
         }
@@ -134,11 +134,11 @@ impl Field {
             piece.columns.extend(columns);
             return Ok(());
         };
-        let mut indexes = records.get(2).into_iter().flat_map(Records::lists);
+        let mut indexes = records.get(2).into_iter().flat_map(LeafValues::lists);
         for (row, list) in values.lists().enumerate() {
             let is_read = match (&records[..], indexes.next()) {
                 ([kinds, sizes, indices, _], Some(indexes)) if is_sparse(kinds, row) => {
-                    let mut dense = vec![Cell::Number(0.0); self.width];
+                    let mut dense = vec![CellValue::Number(0.0); self.width];
                     let is_sound = whole(sizes, row) == Some(self.width)
                         && indexes.len() == list.len()
                         && indexes.zip(list).all(|(index, value)| {
@@ -147,7 +147,7 @@ impl Field {
                         });
                     let cells = columns.iter_mut().zip(dense);
                     cells.for_each(|(cells, cell)| {
-                        cells.push(if is_sound { cell } else { Cell::Empty })
+                        cells.push(if is_sound { cell } else { CellValue::Empty })
                     });
                     is_sound
                 }
@@ -173,17 +173,17 @@ impl Field {
     }
 }
 
-fn read_each(leaves: &mut [Leaf], rows: usize) -> Result<Vec<Records>, Problem> {
+fn read_each(leaves: &mut [LeafColumn], rows: usize) -> Result<Vec<LeafValues>, Problem> {
     leaves.iter_mut().map(|leaf| leaf.read(rows)).collect()
 }
 
-fn is_sparse(kinds: &Records, row: usize) -> bool {
+fn is_sparse(kinds: &LeafValues, row: usize) -> bool {
     whole(kinds, row) == Some(0)
 }
 
-fn whole(records: &Records, place: usize) -> Option<usize> {
+fn whole(records: &LeafValues, place: usize) -> Option<usize> {
     match records.cells.get(place) {
-        Cell::Number(value @ 0.0..) => Some(value as usize),
+        CellValue::Number(value @ 0.0..) => Some(value as usize),
         _ => None,
     }
 }

@@ -10,12 +10,12 @@ use parquet::schema::types::ColumnDescriptor;
 
 use super::error::unreadable;
 use crate::Problem;
-use crate::cells::{Cell, Cells};
+use crate::cells::{CellValue, Cells};
 use crate::spelling::date::{self, SECONDS_A_DAY};
 use crate::spelling::notation::Notation;
 
 /// A stored column in one group of rows.
-pub(super) struct Leaf {
+pub(super) struct LeafColumn {
     reader: ColumnReader,
     meaning: Meaning,
     /// The definition level of a value that is not null.
@@ -24,7 +24,7 @@ pub(super) struct Leaf {
 }
 
 /// Some rows of a leaf.
-pub(super) struct Records {
+pub(super) struct LeafValues {
     /// Each row's value, or the items of its list. A null or empty list has one gap.
     pub(super) cells: Cells,
     /// Where each row's list starts.
@@ -42,12 +42,12 @@ enum Meaning {
     Uuid,
 }
 
-impl Records {
+impl LeafValues {
     /// The places in `cells` of the items of each row's list.
     pub(super) fn lists(&self) -> impl Iterator<Item = Range<usize>> {
         let ends = self.starts.iter().copied().skip(1).chain([self.cells.len()]);
         self.starts.iter().zip(ends).map(|(&start, end)| {
-            let is_null = end == start + 1 && self.cells.get(start) == Cell::Empty;
+            let is_null = end == start + 1 && self.cells.get(start) == CellValue::Empty;
             start..if is_null { start } else { end }
         })
     }
@@ -64,18 +64,18 @@ pub(super) fn holds_numbers(column: &ColumnDescriptor) -> bool {
     }
 }
 
-impl Leaf {
+impl LeafColumn {
     pub(super) fn new(reader: ColumnReader, column: &ColumnDescriptor) -> Self {
         let (present, is_list) = (column.max_def_level(), column.max_rep_level() > 0);
         Self { reader, meaning: Meaning::of(column), present, is_list }
     }
 
-    pub(super) fn read(&mut self, rows: usize) -> Result<Records, Problem> {
+    pub(super) fn read(&mut self, rows: usize) -> Result<LeafValues, Problem> {
         use ColumnReader::*;
-        let (meaning, is_list, shape) = (self.meaning, self.is_list, (rows, self.present));
+        let (meaning, is_list, extent) = (self.meaning, self.is_list, (rows, self.present));
         let is_unsigned = meaning == Meaning::Unsigned;
         match &mut self.reader {
-            BoolColumnReader(reader) => read_as(reader, shape, |cells, &value| {
+            BoolColumnReader(reader) => read_as(reader, extent, |cells, &value| {
                 if is_list {
                     cells.push_integer(value.into())
                 } else {
@@ -84,32 +84,32 @@ impl Leaf {
                 Ok(())
             }),
             FloatColumnReader(reader) => {
-                read_as(reader, shape, |cells, &value| push_float(cells, value.into()))
+                read_as(reader, extent, |cells, &value| push_float(cells, value.into()))
             }
             DoubleColumnReader(reader) => {
-                read_as(reader, shape, |cells, &value| push_float(cells, value))
+                read_as(reader, extent, |cells, &value| push_float(cells, value))
             }
-            Int32ColumnReader(reader) => read_as(reader, shape, |cells, &value| {
+            Int32ColumnReader(reader) => read_as(reader, extent, |cells, &value| {
                 meaning.push_integer(
                     cells,
                     if is_unsigned { value.cast_unsigned().into() } else { value.into() },
                 )
             }),
-            Int64ColumnReader(reader) => read_as(reader, shape, |cells, &value| {
+            Int64ColumnReader(reader) => read_as(reader, extent, |cells, &value| {
                 meaning.push_integer(
                     cells,
                     if is_unsigned { value.cast_unsigned().into() } else { value.into() },
                 )
             }),
-            Int96ColumnReader(reader) => read_as(reader, shape, |cells, value| {
+            Int96ColumnReader(reader) => read_as(reader, extent, |cells, value| {
                 Meaning::Date { ticks_a_day: 1e3 * SECONDS_A_DAY }
                     .push_integer(cells, value.to_millis().into())
             }),
             ByteArrayColumnReader(reader) => {
-                read_as(reader, shape, |cells, value| meaning.push_bytes(cells, value.data()))
+                read_as(reader, extent, |cells, value| meaning.push_bytes(cells, value.data()))
             }
             FixedLenByteArrayColumnReader(reader) => {
-                read_as(reader, shape, |cells, value| meaning.push_bytes(cells, value.data()))
+                read_as(reader, extent, |cells, value| meaning.push_bytes(cells, value.data()))
             }
         }
     }
@@ -119,7 +119,7 @@ fn read_as<T: DataType>(
     reader: &mut ColumnReaderImpl<T>,
     (rows, present): (usize, i16),
     push: impl Fn(&mut Cells, &T::T) -> Result<(), Problem>,
-) -> Result<Records, Problem> {
+) -> Result<LeafValues, Problem> {
     let (mut levels, mut repeats, mut values) = (Vec::new(), Vec::new(), Vec::new());
     let read = reader.read_records(rows, Some(&mut levels), Some(&mut repeats), &mut values);
     let starts: Vec<_> = (0..repeats.len()).filter(|&place| repeats[place] == 0).collect();
@@ -135,7 +135,7 @@ fn read_as<T: DataType>(
             None => cells.push_empty(),
         }
     }
-    Ok(Records { cells, starts })
+    Ok(LeafValues { cells, starts })
 }
 
 impl Meaning {

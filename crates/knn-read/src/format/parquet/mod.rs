@@ -11,18 +11,18 @@ use std::path::Path;
 
 use crate::cells::Cells;
 use crate::column::Declared;
-use crate::source::{Heading, Opened, Piece, Source, batch_rows};
+use crate::source::{Heading, Opened, Piece, RowSource, batch_rows};
 use crate::{Column, Error, Note, Problem, ReadOptions, Result, limits};
 use error::catching;
-use field::Field;
-use leaf::Leaf;
-use parts::{Groups, Part};
+use field::SchemaField;
+use leaf::LeafColumn;
+use parts::{PartFile, RowGroups};
 
 struct Parquet {
-    groups: Groups,
-    fields: Vec<Field>,
+    groups: RowGroups,
+    fields: Vec<SchemaField>,
     /// Those of each field, in the open group of rows.
-    leaves: Vec<Vec<Leaf>>,
+    leaves: Vec<Vec<LeafColumn>>,
     rows_left_in_group: usize,
     rows_read: u64,
 }
@@ -34,24 +34,24 @@ pub(super) fn open(
     options: &ReadOptions,
 ) -> Result<Opened<'static>> {
     let part = match path {
-        Some(path) => Part::at(path),
+        Some(path) => PartFile::at(path),
         None => {
             let mut whole = Vec::new();
             bytes.read_to_end(&mut whole)?;
-            Part::of_bytes(whole)
+            PartFile::of_bytes(whole)
         }
     };
     catching(|| open_parts(vec![part], options))
 }
 
 pub(super) fn open_folder(folder: &Path, options: &ReadOptions) -> Result<Opened<'static>> {
-    catching(|| open_parts(Part::all_in(folder)?, options))
+    catching(|| open_parts(PartFile::all_in(folder)?, options))
 }
 
-fn open_parts(parts: Vec<Part>, options: &ReadOptions) -> Result<Opened<'static>> {
-    let groups = Groups::new(parts)?;
+fn open_parts(parts: Vec<PartFile>, options: &ReadOptions) -> Result<Opened<'static>> {
+    let groups = RowGroups::new(parts)?;
     let (mut fields, mut notes) = (Vec::new(), Vec::new());
-    for mut field in Field::all_of(groups.file().metadata()) {
+    for mut field in SchemaField::all_of(groups.file().metadata()) {
         match field.measure(&groups)? {
             true => fields.push(field),
             false => Note::merge(&mut notes, [Note::Lists { column: field.name }]),
@@ -66,14 +66,14 @@ fn open_parts(parts: Vec<Part>, options: &ReadOptions) -> Result<Opened<'static>
     // pandas stores its index last, where it would pass for the target, but shows it first.
     fields.sort_by_key(|field| field.declared != Declared::Index);
     let keys = groups.partition().iter().map(|(key, _)| (key.clone(), Declared::Nothing));
-    let columns = fields.iter().flat_map(Field::columns).chain(keys);
+    let columns = fields.iter().flat_map(SchemaField::columns).chain(keys);
     let heading = Heading { notes, ..Heading::typed(columns, true, options.decimal) };
     let source =
         Parquet { groups, fields, leaves: Vec::new(), rows_left_in_group: 0, rows_read: 0 };
     Ok((heading, Box::new(source)))
 }
 
-impl Source for Parquet {
+impl RowSource for Parquet {
     fn next_pieces(&mut self, columns: &[Column]) -> Result<Vec<Piece>> {
         catching(|| self.read_batch(columns))
     }

@@ -11,14 +11,14 @@ use parquet::schema::types::ColumnPath;
 use percent_encoding::percent_decode_str;
 
 use super::error::unreadable;
-use super::leaf::Leaf;
+use super::leaf::LeafColumn;
 use super::metadata;
 use crate::Problem;
 
 /// Folders are seldom partitioned by more than three keys, and a link may lead back up.
 const DEEPEST: usize = 16;
 
-pub(super) struct Part {
+pub(super) struct PartFile {
     path: PathBuf,
     /// All its bytes, if it has no path.
     bytes: Option<Bytes>,
@@ -26,7 +26,7 @@ pub(super) struct Part {
     partition: Vec<(String, String)>,
 }
 
-impl Part {
+impl PartFile {
     pub(super) fn at(path: &Path) -> Self {
         Self { path: path.to_owned(), bytes: None, partition: Vec::new() }
     }
@@ -102,20 +102,20 @@ fn natural_order(name: &str) -> Vec<(Option<u128>, String)> {
 }
 
 /// The number of rows in a group, and the leaves of each field in it.
-type Group = (usize, Vec<Vec<Leaf>>);
+type RowGroup = (usize, Vec<Vec<LeafColumn>>);
 
 /// A place among the groups of rows of some parts.
 #[derive(Clone)]
-pub(super) struct Groups {
-    parts: Rc<[Part]>,
+pub(super) struct RowGroups {
+    parts: Rc<[PartFile]>,
     part: usize,
     file: Rc<dyn FileReader>,
     groups_opened: usize,
 }
 
-impl Groups {
+impl RowGroups {
     /// There is at least one of `parts`.
-    pub(super) fn new(mut parts: Vec<Part>) -> Result<Self, Problem> {
+    pub(super) fn new(mut parts: Vec<PartFile>) -> Result<Self, Problem> {
         let file = parts[0].open()?;
         // Some programs write a folder's key in its files too.
         let stored = file.metadata().file_metadata().schema().get_fields();
@@ -143,7 +143,7 @@ impl Groups {
     pub(super) fn next<'a>(
         &mut self,
         fields: impl Iterator<Item = &'a [ColumnPath]>,
-    ) -> Result<Option<Group>, Problem> {
+    ) -> Result<Option<RowGroup>, Problem> {
         while self.groups_opened == self.file.num_row_groups() {
             let Some(next) = self.parts.get(self.part + 1) else { return Ok(None) };
             let file = next.open()?;
@@ -161,7 +161,7 @@ impl Groups {
         let leaf = |path| {
             let place: usize =
                 *places.get(path).ok_or_else(|| unreadable("a column is missing"))?;
-            Ok(Leaf::new(
+            Ok(LeafColumn::new(
                 group.get_column_reader(place).map_err(failed)?,
                 chunks[place].column_descr(),
             ))
@@ -175,7 +175,7 @@ impl Groups {
 }
 
 /// What all the parts of one table have in common: their columns, units of time and folders' keys.
-fn outline(file: &dyn FileReader, part: &Part) -> impl PartialEq + use<> {
+fn outline(file: &dyn FileReader, part: &PartFile) -> impl PartialEq + use<> {
     let leaves = file.metadata().file_metadata().schema_descr().columns();
     let mut paths: Vec<_> = leaves.iter().map(|leaf| leaf.path().string()).collect();
     paths.sort_unstable();

@@ -28,7 +28,7 @@ pub(super) struct Book<'a> {
 }
 
 #[derive(Default)]
-pub(super) struct Cells {
+pub(super) struct SheetCells {
     /// Those that are not empty, with their rows and columns.
     pub(super) values: Vec<((u32, u32), Value<'static>)>,
     /// The columns that hold durations or times of day, which are numbers of days.
@@ -90,10 +90,10 @@ impl<'a> Book<'a> {
     }
 
     /// It may stop once it has the `most` that are wanted.
-    pub(super) fn cells(&mut self, sheet: &str, most: usize) -> Result<Cells, Problem> {
-        let (mut cells, mut formulas) = (Cells::default(), Vec::new());
+    pub(super) fn cells(&mut self, sheet: &str, most: usize) -> Result<SheetCells, Problem> {
+        let (mut cells, mut formulas) = (SheetCells::default(), Vec::new());
         // A formula's value is kept aside until it is known to have been calculated.
-        let mut add = |cells: &mut Cells, at, value, is_formula| match is_formula {
+        let mut add = |cells: &mut SheetCells, at, value, is_formula| match is_formula {
             true => formulas.push((at, value)),
             false => cells.push(at, value),
         };
@@ -171,7 +171,7 @@ impl<'a> Book<'a> {
     }
 }
 
-impl Cells {
+impl SheetCells {
     fn push(&mut self, at: (u32, u32), data: Data) {
         let mut days = |days| {
             self.durations.insert(at.1);

@@ -13,11 +13,11 @@ use knn_core::memory::check_fits;
 use crate::column::Declared;
 use crate::flaw::Flaw;
 use crate::guess;
-use crate::guess::layout::Layout;
-use crate::source::{Heading, Opened, Piece, Source, Value, batch_rows};
-use crate::text::split::{Row, SAMPLE_ROWS};
+use crate::guess::layout::TableLayout;
+use crate::source::{Heading, Opened, Piece, RowSource, Value, batch_rows};
+use crate::text::split::{SAMPLE_ROWS, SampleRow};
 use crate::{Column, Note, Problem, ReadOptions, Result, Separator, limits};
-use book::{Book, Cells, damaged};
+use book::{Book, SheetCells, damaged};
 
 /// The rows that a sheet can have.
 const ROWS: u32 = 1 << 20;
@@ -43,7 +43,7 @@ pub(super) fn open(mut bytes: impl Read, options: &ReadOptions) -> Result<Opened
         Ok::<_, Problem>((book.cells(&name, usize::MAX)?, book.merges(&name)?, note))
     };
     // The crate panics on some damaged files.
-    let (Cells { values, durations }, merges, note) =
+    let (SheetCells { values, durations }, merges, note) =
         catch_unwind(AssertUnwindSafe(read)).map_err(|_| damaged("it is damaged"))??;
     let mut sheet = Sheet::new(values, options.skip.unwrap_or(0))?;
 
@@ -55,8 +55,8 @@ pub(super) fn open(mut bytes: impl Read, options: &ReadOptions) -> Result<Opened
     if sample.is_empty() {
         return Err(Problem::NoRows.into());
     }
-    let Layout { names, has_header, first_data, notes } =
-        Layout::guess(&sample, Separator::Comma, options)?;
+    let TableLayout { names, has_header, first_data, notes } =
+        TableLayout::guess(&sample, Separator::Comma, options)?;
     let declared = |place: usize| match sheet.columns.get(place) {
         Some(column) if durations.contains(column) => Declared::Durations("d"),
         _ => Declared::Nothing,
@@ -111,7 +111,7 @@ impl Sheet {
     }
 
     /// The first rows as text. A number has no decimal mark as it is stored, so it may be left out.
-    fn sample(&self, with_numbers: bool) -> Vec<Row<'_>> {
+    fn sample(&self, with_numbers: bool) -> Vec<SampleRow<'_>> {
         let rows = self.rows.iter().take(SAMPLE_ROWS).map(|(&row, values)| {
             let cells = values.iter().map(|value| match value {
                 Value::Text(text) => text.trim().into(),
@@ -119,7 +119,7 @@ impl Sheet {
                 Value::Flawed(_) => "?".into(),
                 _ => "".into(),
             });
-            Row {
+            SampleRow {
                 cells: cells.collect(),
                 line: u64::from(row) + 1,
                 bytes: 0..0,
@@ -156,7 +156,7 @@ impl Sheet {
     }
 }
 
-impl Source for Sheet {
+impl RowSource for Sheet {
     fn has_ended(&self) -> bool {
         self.rows.is_empty()
     }

@@ -11,9 +11,9 @@ pub(super) enum Remark {
 
 /// For each [`Remark`], the number of rows and the first of them.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Tally([(usize, Option<usize>); 4]);
+pub(super) struct RemarkCounts([(usize, Option<usize>); 4]);
 
-impl Tally {
+impl RemarkCounts {
     pub(super) fn count(&mut self, remark: Remark, row: usize) {
         let (rows, first) = &mut self.0[remark as usize];
         *rows += 1;

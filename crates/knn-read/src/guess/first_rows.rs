@@ -1,19 +1,19 @@
 //! A file's first rows, and what the later of them show of the data.
 
-use crate::spelling::Shape;
-use crate::text::split::{Row, usual_width};
+use crate::spelling::CellKind;
+use crate::text::split::{SampleRow, usual_width};
 
 /// Rows that vote on what a column holds: enough to outnumber stray words.
 const VOTING_ROWS: usize = 25;
 
-pub(crate) struct Sample<'a> {
-    pub(crate) rows: &'a [Row<'a>],
+pub(crate) struct FirstRows<'a> {
+    pub(crate) rows: &'a [SampleRow<'a>],
     /// The cells in most rows.
     pub(crate) width: usize,
     /// The same, less the cells at the end that most rows leave empty.
     pub(crate) filled_width: usize,
     /// For each column, `Number` or `Date` if that is what it mostly holds.
-    shapes: Vec<Option<Shape>>,
+    kinds: Vec<Option<CellKind>>,
 }
 
 /// A row's cells in the columns that hold numbers or dates, less the empty ones.
@@ -24,23 +24,23 @@ pub(crate) struct CellCounts {
     pub(crate) words: usize,
 }
 
-impl<'a> Sample<'a> {
+impl<'a> FirstRows<'a> {
     /// `rows` is not empty.
-    pub(crate) fn new(rows: &'a [Row<'a>]) -> Self {
+    pub(crate) fn new(rows: &'a [SampleRow<'a>]) -> Self {
         let width = usual_width(rows);
         let later = &rows[rows.len() / 2..];
-        let mut filled: Vec<_> = later.iter().map(Row::filled_width).collect();
+        let mut filled: Vec<_> = later.iter().map(SampleRow::filled_width).collect();
         let filled_width = width.min(*filled.select_nth_unstable(later.len() / 2).1);
-        let shapes = (0..width).map(|place| usual_shape(later, place)).collect();
-        Self { rows, width, filled_width, shapes }
+        let kinds = (0..width).map(|place| usual_kind(later, place)).collect();
+        Self { rows, width, filled_width, kinds }
     }
 
-    pub(crate) fn count_cells(&self, row: &Row<'_>) -> CellCounts {
+    pub(crate) fn count_cells(&self, row: &SampleRow<'_>) -> CellCounts {
         let mut counts = CellCounts::default();
-        for (cell, usual) in row.cells.iter().zip(&self.shapes) {
-            match usual.filter(|_| !cell.is_empty()).map(|usual| (usual, Shape::of(cell))) {
+        for (cell, usual) in row.cells.iter().zip(&self.kinds) {
+            match usual.filter(|_| !cell.is_empty()).map(|usual| (usual, CellKind::of(cell))) {
                 None => {}
-                Some((_, Shape::Gap)) => counts.gaps += 1,
+                Some((_, CellKind::Gap)) => counts.gaps += 1,
                 Some((usual, found)) if usual == found => counts.values += 1,
                 Some(_) => counts.words += 1,
             }
@@ -49,7 +49,7 @@ impl<'a> Sample<'a> {
     }
 
     /// A row's cells as names: without the `#` that NumPy puts first, or empty ones at the end.
-    pub(crate) fn names(&self, row: &Row<'_>) -> Vec<String> {
+    pub(crate) fn names(&self, row: &SampleRow<'_>) -> Vec<String> {
         let mut cells = &row.cells[..row.filled_width()];
         if cells.len() > self.width && cells[0] == "#" {
             cells = &cells[1..];
@@ -58,9 +58,10 @@ impl<'a> Sample<'a> {
     }
 }
 
-fn usual_shape(rows: &[Row<'_>], place: usize) -> Option<Shape> {
-    let shapes = rows.iter().filter_map(|row| row.cells.get(place)).map(|cell| Shape::of(cell));
-    let votes: Vec<_> = shapes.filter(|&shape| shape != Shape::Gap).take(VOTING_ROWS).collect();
-    let wins = |shape: &Shape| 2 * votes.iter().filter(|&vote| vote == shape).count() > votes.len();
-    [Shape::Number, Shape::Date].into_iter().find(wins)
+fn usual_kind(rows: &[SampleRow<'_>], place: usize) -> Option<CellKind> {
+    let kinds = rows.iter().filter_map(|row| row.cells.get(place)).map(|cell| CellKind::of(cell));
+    let votes: Vec<_> = kinds.filter(|&kind| kind != CellKind::Gap).take(VOTING_ROWS).collect();
+    let wins =
+        |kind: &CellKind| 2 * votes.iter().filter(|&vote| vote == kind).count() > votes.len();
+    [CellKind::Number, CellKind::Date].into_iter().find(wins)
 }

@@ -7,12 +7,12 @@ use clap::Args;
 use knn::Load;
 use knn::table::{Column, Encoder, Note, Table, TableModel};
 
-use super::{Loading, Reading};
+use super::{LoadArgs, ReadArgs};
 use crate::input;
 use crate::progress::Progress;
 
 #[derive(Args)]
-pub(crate) struct Asking {
+pub(crate) struct QueryArgs {
     /// A model from `knn fit`, Rust or Python
     model: PathBuf,
 
@@ -24,13 +24,13 @@ pub(crate) struct Asking {
     id: Option<String>,
 
     #[command(flatten)]
-    loading: Loading,
+    loading: LoadArgs,
 
     #[command(flatten)]
-    reading: Reading,
+    reading: ReadArgs,
 }
 
-impl Asking {
+impl QueryArgs {
     pub(crate) fn load(&self) -> Result<TableModel> {
         Ok(TableModel::from_file(self.loading.open(&self.model)?)?)
     }
