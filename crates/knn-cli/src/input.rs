@@ -30,7 +30,8 @@ pub(crate) fn batches(
         match each(&batch, rows, &progress).map_err(|error| error.downcast::<Error>()) {
             Ok(more) => Note::merge(&mut notes, more),
             Err(Ok(mut error)) if error.bad_rows > 0 => {
-                // `each` may have seen only a part of the batch, and a pipe may never end.
+                // Count all the bad rows. `each` may have seen only part of the batch, so check it
+                // whole. Later batches are checked only in a file, because a pipe may never end.
                 if let Err(whole) = encoder.check(&batch)
                     && whole.bad_rows > error.bad_rows
                 {

@@ -50,7 +50,8 @@ fn main() -> ExitCode {
 
 fn run(arguments: Arguments) -> Result<()> {
     knn::instruction_set()?;
-    // Left to start itself, the pool would panic where the system has no room for its threads.
+    // Start the pool here, because rayon's lazy start panics if the system cannot create the
+    // threads.
     let threads = arguments.threads.map_or(0, |threads| threads.get().into());
     rayon::ThreadPoolBuilder::new().num_threads(threads).build_global().map_err(|error| {
         anyhow!("the threads could not start ({error}): allow more memory, or pass fewer --threads")

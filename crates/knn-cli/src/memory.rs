@@ -1,7 +1,7 @@
 //! Ends the command with one line and a status of 1 when memory runs out.
 //!
-//! The library's large allocations fail as errors. Those of the libraries that it reads and draws
-//! with cannot, and Rust would abort.
+//! The library returns an error when a large allocation fails. The crates that it uses to read and
+//! draw do not, so without this allocator Rust would abort.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::io::Write;
@@ -10,7 +10,8 @@ use std::sync::Mutex;
 #[global_allocator]
 static ALLOCATOR: Allocator = Allocator;
 
-/// What to suggest. The thread that ends the command keeps the lock, so only it prints.
+/// The remedy to suggest. The thread that ends the command keeps the lock, so that no other thread
+/// prints.
 static REMEDY: Mutex<Option<&str>> = Mutex::new(None);
 
 struct Allocator;
@@ -29,7 +30,7 @@ fn granted(memory: *mut u8) -> *mut u8 {
     if memory.is_null() { run_out() } else { memory }
 }
 
-/// It allocates nothing.
+/// Prints the error and exits, without allocating.
 #[cold]
 fn run_out() -> ! {
     let remedy = REMEDY.lock();

@@ -5,7 +5,7 @@ use std::io::Write;
 
 use knn::table::{Note, Reason, terminal_safe};
 
-/// With more columns of one plain kind than this, one line counts them.
+/// If more columns than this have the same routine note, one line counts them instead.
 const MOST_LISTED: usize = 20;
 
 pub(crate) fn notes(notes: &[Note]) {
@@ -20,7 +20,8 @@ pub(crate) fn error(error: &anyhow::Error) {
     print("error", &error.to_string());
 }
 
-/// A line for each of `notes`, but for long runs of columns about which there is nothing to say.
+/// A line for each of `notes`. Many columns that are just numbers, or just ignored, get one line
+/// that counts them.
 pub(crate) fn summary(notes: &[Note]) -> Vec<String> {
     let plain_kind = |note: &Note| match note {
         Note::Numbers { gaps: 0, .. } => Some("numbers"),

@@ -46,7 +46,7 @@ impl Progress {
         self.bar.wrap_read(bytes)
     }
 
-    /// Keeps the line clear while `print` writes.
+    /// Hides the progress line while `print` writes.
     pub(crate) fn aside<T>(&self, print: impl FnOnce() -> T) -> T {
         self.bar.suspend(print)
     }

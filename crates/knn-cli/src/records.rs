@@ -97,7 +97,8 @@ impl Records {
         Self { names: names.into_iter().map(Into::into).collect(), form }
     }
 
-    /// Calls the first column `name`, unless rows have been written or another has that name.
+    /// Renames the first column to `name`, unless the CSV header is already written or another
+    /// column has that name.
     pub(crate) fn name_first(&mut self, name: &str) {
         if !self.names.iter().any(|taken| taken == name)
             && let Some(first) = self.names.first_mut()
@@ -127,7 +128,7 @@ impl Records {
         }
     }
 
-    /// Writes all that has been held back, and the header if no row has.
+    /// Writes everything that is buffered, and the header if it is not yet written.
     pub(crate) fn flush(&mut self) -> io::Result<()> {
         match &mut self.form {
             Form::Csv(writer) => {
@@ -143,8 +144,8 @@ impl Records {
     }
 }
 
-/// Writes the header, if `names` still has it, and then `fields`. So a command that fails before its
-/// first row prints nothing.
+/// Writes the header if that is still to do, which empties `names`, and then `fields`. The header
+/// waits for the first row so that a command that fails earlier prints nothing.
 fn write_csv<'a>(
     writer: &mut csv::Writer<Stdout>,
     names: &mut Vec<String>,

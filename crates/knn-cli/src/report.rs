@@ -105,7 +105,7 @@ pub(crate) fn plain_table(
     table.trim_fmt()
 }
 
-/// At least four significant digits, and every whole one.
+/// Formats a number with at least four significant digits, and all the digits of its whole part.
 pub(crate) fn short(value: f64) -> String {
     match value.abs() {
         0.0 | 0.1..1e15 => format!("{value:.4}"),

@@ -47,7 +47,8 @@ impl Folds {
         let mut classes = by_label.into_values().try_vec()?;
         classes.sort_unstable_by_key(|rows| rows[0]);
 
-        // The rows are dealt round the folds class after class, and then swap places at random.
+        // Each class's rows are assigned to the folds in rotation, and the assignments are then
+        // shuffled within the class.
         let (mut deal, mut random) = ((0..count as u32).cycle(), Mt::new(seed));
         for rows in classes {
             let mut dealt = deal.by_ref().take(rows.len()).try_vec()?;

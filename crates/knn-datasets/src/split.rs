@@ -7,7 +7,8 @@ use crate::permutation;
 
 /// Row numbers for training and for testing.
 ///
-/// They are the rows, in the order, of scikit-learn's `train_test_split` with the same seed.
+/// They are the same rows, in the same order, as scikit-learn's `train_test_split` gives with the
+/// same seed.
 ///
 /// ```
 /// let split = knn_datasets::Split::new(150, 0.25, 0)?;

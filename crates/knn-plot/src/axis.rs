@@ -9,7 +9,8 @@ const MARGIN: f64 = 0.05;
 /// Steps are rounded up from this share of the span, which leaves from 3 to 9 ticks.
 const STEPS: f64 = 8.0;
 
-/// Finite and never empty. Its sums are of halves, since the span itself may overflow.
+/// A finite range that is never empty. Its arithmetic halves the values first, because the span
+/// itself may overflow.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Axis {
     low: f64,
@@ -78,7 +79,8 @@ impl Axis {
     }
 }
 
-/// Parsing rounds once, where multiplying would give 0.30000000000000004.
+/// `digits` times ten to a `power`. Parsing rounds only once, where multiplying could give
+/// 0.30000000000000004.
 fn decimal(digits: i64, power: i32) -> f64 {
     format!("{digits}e{power}").parse().expect("this is the syntax of a float")
 }

@@ -42,14 +42,14 @@ impl Canvas {
         ));
     }
 
-    /// Draws without smoothing, which would leave seams where two areas meet.
+    /// Draws without anti-aliasing, which would leave seams where two areas meet.
     pub(crate) fn seamless(&mut self, scale: usize, draw: impl FnOnce(&mut Self)) {
         self.element(&format!(r#"<g shape-rendering="crispEdges" transform="scale({scale})">"#));
         draw(self);
         self.element("</g>");
     }
 
-    /// Ink that shows on any background.
+    /// Draws `path` so that it shows on any background.
     pub(crate) fn highlight(&mut self, path: &str) {
         self.stroke(path, WHITE, 2.6);
         self.stroke(path, INK, 1.2);

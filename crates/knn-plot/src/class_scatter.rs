@@ -12,7 +12,8 @@ use crate::legend::{self, Entry};
 use crate::marker::Marker;
 use crate::{Labels, Picture, text};
 
-/// With a query and its neighbours, this many fill two columns of the legend.
+/// The most classes that the legend names. With the entries for a query and its neighbours, they
+/// fill two columns.
 const MOST_ENTRIES: usize = 40;
 
 /// Points that each belong to a class.

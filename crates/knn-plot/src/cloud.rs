@@ -10,11 +10,12 @@ use crate::legend::Entry;
 use crate::marker::Marker;
 use crate::text::count;
 
-/// More would hide each other and the background, and each takes 75 bytes.
+/// The most points that are drawn. More would hide each other and the background, and each adds 75
+/// bytes to the SVG.
 const MOST_POINTS: usize = 2000;
 /// Beyond this, markers shrink so as to overlap less.
 const CROWD: usize = 500;
-/// More rings and spokes than this are a blot.
+/// The most neighbours that are marked. With more, their rings and lines would merge into a blot.
 const MOST_NEIGHBORS: usize = 100;
 
 #[derive(Clone, Debug)]

@@ -18,7 +18,8 @@ pub struct Curve<'a> {
     pub name: &'a str,
     /// Each k with its score, in any order.
     pub scores: &'a [(usize, f64)],
-    /// The k to mark. Whoever chose it knows whether low scores are good, and how ties break.
+    /// The k to mark. The caller gives it, since only the caller knows whether low scores are good
+    /// and how ties break.
     pub best_k: Option<usize>,
 }
 
@@ -52,7 +53,7 @@ pub fn score_curves(curves: &[Curve], labels: Labels) -> Result<Picture> {
 }
 
 impl Curve<'_> {
-    /// The best k with its score, unless the curve cannot be drawn.
+    /// The best k with its score, or an error if the curve cannot be drawn.
     fn checked_best(&self) -> Result<Option<(usize, f64)>> {
         if self.scores.is_empty() {
             return Err(Error::parameter("the number of scores in a curve", 0, "1 or more"));

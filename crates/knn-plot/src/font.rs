@@ -19,7 +19,8 @@ pub(crate) fn width(text: &str, size: f64) -> f64 {
     text.chars().map(|letter| advance(letter).map_or(size, f64::from)).sum()
 }
 
-/// The fonts to draw `text` with. The system's are slow to list, so they join only when needed.
+/// The fonts to draw `text` with. Listing the system's fonts is slow, so they are added only when
+/// the embedded font lacks a letter.
 pub(crate) fn database_for(text: &str) -> Database {
     let (mut fonts, glyphs) = (Database::new(), FONT.charmap());
     fonts.load_font_source(Source::Binary(Arc::new(dejavu::sans::regular())));

@@ -53,7 +53,7 @@ impl Frame {
         let ticks = self.x.ticks();
         let widths = ticks.iter().map(|tick| font::width(&tick.label, SMALL_SIZE));
         let needed = (widths.fold(0.0, f64::max) + SMALL_SIZE) * (ticks.len() + 1) as f64;
-        // Long numbers would run into each other, so some ticks go without.
+        // Long numbers would run into each other, so some ticks get no label.
         for tick in ticks.iter().step_by((needed / WIDTH).ceil() as usize) {
             let position = [tick.fraction * WIDTH, HEIGHT + 16.0];
             canvas.text(&tick.label, position, SMALL_SIZE, Align::Middle, WIDTH);
@@ -64,7 +64,8 @@ impl Frame {
         canvas.text(labels.y, [-widest - 27.0, HEIGHT / 2.0], NAME_SIZE, Align::Upward, HEIGHT);
     }
 
-    /// Lines from the bottom and the left edge into the plot, or out of it if negative.
+    /// A line at each tick, from the bottom or the left edge into the plot. A negative length
+    /// points outwards.
     fn lines_at_ticks(self, up: f64, across: f64) -> String {
         let upright = |fraction: f64| format!("M{:.1} {HEIGHT}v{}", fraction * WIDTH, -up);
         let level = |fraction: f64| format!("M0 {:.1}h{across}", (1.0 - fraction) * HEIGHT);

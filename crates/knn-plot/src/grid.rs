@@ -36,7 +36,8 @@ pub(crate) struct Grid {
 }
 
 impl Grid {
-    /// From a level for each of the [`predictions`].
+    /// Builds the finest grid that has few enough runs, from a level for each of the
+    /// [`predictions`].
     pub(crate) fn new(levels: &[usize]) -> Self {
         let grids = CELL_SIZES.into_iter().map(|cell_size| {
             let cells =
@@ -47,7 +48,8 @@ impl Grid {
         let mut small_enough = grids.filter(|grid| {
             let all_runs = grid.rows.iter().flat_map(|row| runs(row));
             let changes = grid.rows.windows(2).flat_map(|pair| pair[0].iter().zip(&pair[1]));
-            // Level stripes have few runs, but as many borders as upright ones.
+            // Horizontal stripes have few runs, but as many borders as vertical ones, so count the
+            // borders too.
             all_runs.count().max(changes.filter(|(a, b)| a != b).count() / 2) <= MOST_RUNS
         });
         small_enough.next().expect("the largest cells are few enough")
@@ -68,7 +70,7 @@ impl Grid {
         });
     }
 
-    /// Parts the levels with lines, since two that meet may share a colour.
+    /// Draws lines between the levels, since two that meet may share a colour.
     pub(crate) fn draw_borders(&self, canvas: &mut Canvas) {
         let (size, mut path) = (self.cell_size, String::new());
         let mut trace = |changes: Vec<bool>, segment: &dyn Fn(usize, usize) -> String| {

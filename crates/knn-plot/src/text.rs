@@ -2,7 +2,8 @@
 
 use crate::font;
 
-/// More than any line has room for; it also bounds letters that have no width.
+/// More letters than any line has room for. The limit also shortens text whose letters have no
+/// width.
 const MOST_LETTERS: usize = 200;
 
 /// `text` on one line of at most `room` pixels. Long names often differ only at their ends, so it

@@ -11,7 +11,8 @@ use crate::grid::{self, Grid};
 use crate::marker::{INK, Marker, WHITE};
 use crate::{Labels, Picture, legend};
 
-/// Enough to look continuous, few enough to merge into runs, and a divisor of the bar's height.
+/// The number of colour bands. It is enough to look continuous, is small enough for cells to merge
+/// into runs, and divides the colour bar's height.
 const BANDS: usize = 30;
 const BAR_LEFT: f64 = WIDTH + 18.0;
 const BAR_WIDTH: f64 = 16.0;
@@ -80,7 +81,7 @@ impl<'a> ValueScatter<'a> {
         canvas.finish(labels.title)
     }
 
-    /// Returns where it ends on the right.
+    /// Draws the colour bar, and returns the x of its right edge.
     fn draw_color_bar(&self, canvas: &mut Canvas, scale: Axis) -> f64 {
         let (thickness, right) = (HEIGHT / BANDS as f64, BAR_LEFT + BAR_WIDTH);
         canvas.seamless(1, |canvas| {

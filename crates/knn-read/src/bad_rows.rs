@@ -6,7 +6,7 @@ use crate::flaw::Flaw;
 use crate::values::{Dates, Numbers};
 use crate::{BadRows, Column, Error, Note, Problem, Result, Table};
 
-/// Fewer rows are checked sooner than a thread wakes.
+/// The fewest rows for one task. Checking fewer takes less time than waking a thread.
 const TASK_ROWS: usize = 2_048;
 
 /// What the cells of a column must be.
@@ -57,7 +57,7 @@ pub struct Screen<'a> {
 }
 
 impl Screen<'_> {
-    /// The bad ones among `rows`, in the table's order.
+    /// Those of `rows` that are bad, in the table's order.
     fn bad_rows(&self, rows: &[usize]) -> Result<Vec<usize>> {
         let needed: Vec<_> = self.checks.iter().filter(|(_, check)| !check.passes_all()).collect();
         if needed.is_empty() && !self.table.has_flaws() {
@@ -75,13 +75,14 @@ impl Screen<'_> {
         Ok(bad)
     }
 
-    /// An error that counts the bad ones among `rows`, if there are any.
+    /// Fails if any of `rows` is bad, with an error that counts them.
     pub fn refuse(&self, rows: &[usize]) -> Result<()> {
         let bad = self.bad_rows(rows)?;
         Error::of_bad_rows(bad.iter().filter_map(|&row| self.error(row)), bad.len())
     }
 
-    /// Takes the bad ones out of `rows` if the table's options say to skip them, and notes that.
+    /// Removes the bad rows from `rows` and returns a note, if the table's options say to skip
+    /// them. Otherwise a bad row is an error.
     pub fn skip_or_refuse(&self, rows: &mut Vec<usize>) -> Result<Option<Note>> {
         if self.table.options.bad_rows != BadRows::Skip {
             return self.refuse(rows).map(|()| None);
@@ -91,8 +92,8 @@ impl Screen<'_> {
         Ok(bad.first().map(|&row| Note::BadRows { rows: bad.len(), line: self.table.lines[row] }))
     }
 
-    /// The same, but where the first bad row would end the work, it leaves encoding to come upon one.
-    /// That spares parsing every cell twice.
+    /// Like [`Self::skip_or_refuse`], but checks nothing when encoding would itself fail on any bad
+    /// row. That saves parsing every cell twice.
     pub fn before_encoding(&self, rows: &mut Vec<usize>) -> Result<Option<Note>> {
         let would_be_missed =
             |(_, check): &(_, Check<'_>)| matches!(check, Check::Filled(_) | Check::Latitudes(_));

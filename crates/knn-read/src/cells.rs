@@ -10,10 +10,10 @@ use crate::spelling::notation::Notation;
 use crate::spelling::number;
 use crate::{Problem, limits};
 
-/// The bits of a quiet NaN, whose payload is where a word starts.
+/// A word's slot is this quiet NaN, with the word's offset in `Cells::words` as its payload.
 const WORD: u64 = 0x7ff8 << 48;
 const PAYLOAD: u64 = (1 << 51) - 1;
-/// A NaN of the other sign.
+/// The bits of an empty cell: a negative NaN, which is neither a word nor a stored number.
 const EMPTY: u64 = u64::MAX;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -167,7 +167,9 @@ impl Cells {
         }
     }
 
-    /// It grows towards `claimed_rows` in fewer steps than by doubling, but never takes them on trust.
+    /// Appends `more`. If the file states its number of rows, the capacity grows towards
+    /// `claimed_rows` faster than by doubling. Each step is limited, because a damaged file may
+    /// claim far too many.
     pub(crate) fn append(
         &mut self,
         more: &Self,
@@ -213,7 +215,8 @@ fn is_word(slot: u64) -> bool {
     slot & !PAYLOAD == WORD
 }
 
-/// One spelling for text that looks the same, or that programs write differently.
+/// Normalises text, so that cells which look the same, or which programs write differently, compare
+/// equal.
 pub(crate) fn tidy(text: &str) -> Cow<'_, str> {
     let text = text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\0' | '\u{feff}'));
     if let Some(truth) =

@@ -23,11 +23,11 @@ pub struct Error {
     pub problem: Box<Problem>,
     /// If this is about a bad row, the number of bad rows in all. Otherwise it is 0.
     pub bad_rows: usize,
-    /// Where the next few of those are.
+    /// The locations of the next few bad rows.
     pub(crate) others: Vec<String>,
 }
 
-/// More than this no longer reads as one line.
+/// An error lists this many further bad rows. More would not fit on one line.
 const OTHER_BAD_ROWS_SHOWN: usize = 3;
 
 /// Why a table was refused. Each remedy names an option as the `knn` command spells it, which is
@@ -280,7 +280,8 @@ pub enum Problem {
 }
 
 impl Error {
-    /// The first of `errors`, which are about so many bad `rows`, with the places of the next few.
+    /// Fails with the first of `errors`, if there is one, and adds the locations of the next few.
+    /// `rows` is the number of bad rows in all.
     pub(crate) fn of_bad_rows(mut errors: impl Iterator<Item = Self>, rows: usize) -> Result<()> {
         let Some(first) = errors.next() else { return Ok(()) };
         let others = errors.take(OTHER_BAD_ROWS_SHOWN).map(|error| error.in_brief()).collect();

@@ -1,14 +1,14 @@
 //! Why a row, or one of its cells, could not be read.
 
-/// What is wrong with a row, as far as reading can tell. The cells that it spoils are empty.
+/// What reading found wrong with a row. The cells that it affects are stored as empty.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Flaw {
     Width {
         expected: usize,
         found: usize,
     },
-    /// The row is malformed in this way.
+    /// The whole row is malformed, for this reason.
     Row(&'static str),
-    /// So is just its cell in the column at this place.
+    /// Only the cell in the column at this position is malformed, for this reason.
     Cell(usize, &'static str),
 }

@@ -60,10 +60,11 @@ impl Kind {
         };
         let (values, strays) = (numbers.max(dates), numbers.min(dates) + count(CellKind::Word));
         let are_slips = if varies_beyond(cell_kind, FEW_VALUES) {
-            // Among measurements, a word or two that keep coming are "unknown" or "<0.1".
+            // In a column of measurements, a few repeated words such as "unknown" or "<0.1" are bad
+            // cells, and do not make the column text.
             strays * 20 <= values || !varies_beyond(CellKind::Word, 3)
         } else {
-            // Among codes, a word that keeps coming is one more code: 1, 2, "3+".
+            // In a column of codes, a repeated word is one more code, as in 1, 2, "3+".
             strays * 100 <= values || strays == 1 && values > 1
         };
         if are_slips { kind } else { Self::Text }

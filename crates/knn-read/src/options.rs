@@ -60,11 +60,12 @@ pub enum BadRows {
 #[derive(Clone, Debug)]
 pub struct Precedent {
     pub(crate) names: Vec<String>,
-    /// Those of the columns that are features.
+    /// The names of the columns that are features.
     pub(crate) features: Vec<String>,
     pub(crate) style: Style,
     pub(crate) encoding: Option<String>,
-    /// Some of its words that are not ASCII, by which to know them in another code page.
+    /// Some of the training file's non-ASCII words, which help to detect the code page of the
+    /// queries.
     pub(crate) words: Vec<String>,
 }
 

@@ -89,7 +89,8 @@ impl<'a> Reader<'a> {
             1..=limits::COLUMNS => {}
             _ => return Err(empty.error(Problem::TooManyColumns)),
         }
-        // A column that is not there is for its user to miss: an id may be absent at prediction.
+        // A missing column is not an error here, because an id may be absent at prediction. Code
+        // that needs the column reports it.
         let finder = empty.finder();
         let verbatim = empty.options.verbatim.iter().flat_map(|name| empty.find(&finder, name));
         for place in verbatim.collect::<Vec<_>>() {
@@ -134,7 +135,7 @@ impl<'a> Reader<'a> {
             && table.lines.try_reserve(rows).is_ok()
             && table.flaws.try_reserve(flaws).is_ok();
         if !is_stored || !leaves_room(table) {
-            // Even the error takes memory.
+            // Free the cells first, because building the error needs memory too.
             table.columns.clear();
             return Err(table.error(Problem::OutOfMemory { rows: table.lines.len() }));
         }
@@ -164,7 +165,7 @@ impl Iterator for Reader<'_> {
             totals::remove(&mut batch);
         }
         self.has_given_batch = true;
-        // Later batches are held to the decimal marks and the order of dates that this one shows.
+        // Later batches must use the decimal marks and the order of dates that this batch shows.
         for (later, column) in self.empty.columns.iter_mut().zip(&batch.columns) {
             later.notation = column.notation;
             if column.date_evidence() != DateEvidence::NotNeeded {
@@ -175,8 +176,10 @@ impl Iterator for Reader<'_> {
     }
 }
 
-/// A system may grant each batch until it kills the process, and parsing one cannot fail gently. So a
-/// large table has to leave room for a batch, and for a quarter as much again. Encoding takes more.
+/// Whether enough memory is left to read on. A system that overcommits grants every allocation and
+/// then kills the process, and parsing a batch cannot report a failed allocation. So a large table
+/// must leave room for one batch and a quarter of its own size. Encoding will need more than that
+/// anyway.
 fn leaves_room(table: &Table) -> bool {
     /// The most that any format takes to read a usual batch.
     const BATCH_BYTES: usize = 64 << 20;
@@ -192,7 +195,7 @@ fn refuse_flaws(table: Table) -> Result<Table> {
     Ok(table)
 }
 
-/// Names the nameless by their number, and numbers the repeats of a name.
+/// Names each unnamed column by its number, and adds a number to each repeated name.
 fn name_distinctly(columns: &mut [Column], has_header: bool) {
     let first_named = columns.iter().position(|column| !tidy(&column.name).is_empty());
     let mut uses = HashMap::new();
@@ -241,7 +244,8 @@ fn blank_missing(pieces: &mut [Piece], table: &Table) {
         .for_each(|piece| piece.columns.iter_mut().zip(&table.columns).for_each(blank));
 }
 
-/// Puts degrees in place of `74.01 W`, in a column that is named for them.
+/// Converts cells such as `74.01 W` to signed degrees, in a column named as a latitude or a
+/// longitude.
 fn read_compass(column: &Column, pieces: &mut [Piece], place: usize) -> Option<Note> {
     if column.is_verbatim || !compass::is_for(&column.name) {
         return None;

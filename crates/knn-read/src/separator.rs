@@ -59,7 +59,8 @@ impl Separator {
         matches!(self, Self::Tabs | Self::Spaces)
     }
 
-    /// The text, of the same length, with one byte for every way to write this separator.
+    /// Replaces tabs with spaces where both separate cells, so that splitting looks for one byte.
+    /// The length stays the same.
     pub(crate) fn prepare(self, text: &str) -> Cow<'_, str> {
         if self == Self::Spaces && text.contains('\t') {
             text.replace('\t', " ").into()

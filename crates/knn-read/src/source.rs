@@ -9,14 +9,14 @@ use crate::spelling::notation::Notation;
 use crate::style::Style;
 use crate::{Column, Decimal, Note, Result};
 
-/// Fewer cells are moved sooner than a thread wakes.
+/// The fewest cells for one task. Copying fewer takes less time than waking a thread.
 pub(crate) const TASK_CELLS: usize = 1 << 15;
 
-/// The rows in a batch of a format that is not read by the block of text.
+/// The number of rows in a batch, for the formats that are not read in blocks of text.
 pub(crate) fn batch_rows(width: usize) -> usize {
     /// 4 MiB, enough work for every core.
     const CELLS: usize = 1 << 19;
-    /// With fewer, a wide table spends longer on making each column's cells than on filling them.
+    /// With fewer rows, a wide table spends longer allocating its columns than filling them.
     const FEWEST_ROWS: usize = 512;
     // The widest tables take 32 MiB.
     (FEWEST_ROWS * width).clamp(CELLS, 8 * CELLS) / width
@@ -25,7 +25,7 @@ pub(crate) fn batch_rows(width: usize) -> usize {
 pub(crate) type Opened<'a> = (Heading, Box<dyn RowSource + 'a>);
 
 pub(crate) trait RowSource {
-    /// The next rows, in as many pieces as were parsed at once. None are left at the end. The
+    /// The next rows, as one piece for each parallel task, or no pieces at the end of the file. The
     /// `columns` say how to store text.
     fn next_pieces(&mut self, columns: &[Column]) -> Result<Vec<Piece>>;
 
@@ -39,7 +39,7 @@ pub(crate) trait RowSource {
         false
     }
 
-    /// All its rows, by a header that may be wrong.
+    /// The total number of rows that the file's header claims, which may be wrong.
     fn claimed_rows(&self) -> Option<usize> {
         None
     }
@@ -60,7 +60,7 @@ pub(crate) enum Value<'a> {
 pub(crate) struct Piece {
     pub(crate) columns: Vec<Cells>,
     pub(crate) lines: Vec<u64>,
-    /// By row of the piece.
+    /// What could not be read, with its row in the piece, sorted by row.
     pub(crate) flaws: Vec<(usize, Flaw)>,
 }
 

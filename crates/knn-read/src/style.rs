@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Decimal, Separator};
 
-/// The habits of whatever wrote a file.
+/// The conventions in which a file was written.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Style {
     pub has_header: bool,

@@ -16,7 +16,7 @@ pub struct Table {
     pub columns: Vec<Column>,
     #[doc(hidden)]
     pub lines: Vec<u64>,
-    /// By row.
+    /// What could not be read, with its row, sorted by row.
     pub(crate) flaws: Vec<(usize, Flaw)>,
     #[doc(hidden)]
     pub style: Style,
@@ -66,7 +66,7 @@ impl Table {
         ReadOptions { precedent: Some(precedent), ..self.options.clone() }
     }
 
-    /// The name of its encoding, unless that is UTF-8 by default.
+    /// The name of the file's encoding, or `None` if it was read as UTF-8 by default.
     #[doc(hidden)]
     pub fn encoding(&self) -> Option<String> {
         let guessed = |note: &Note| match note {
@@ -100,13 +100,13 @@ impl Table {
         self.collect(0..self.len())
     }
 
-    /// Something for each of some rows, or an error if memory runs out.
+    /// Collects `items`, or returns an error that names the file if memory runs out.
     #[doc(hidden)]
     pub fn collect<T>(&self, items: impl Iterator<Item = T>) -> Result<Vec<T>> {
         items.try_vec().map_err(|error| self.error(error))
     }
 
-    /// Just enough to name the file and the line in an error.
+    /// A copy without the columns, which is enough to name the file and the line in an error.
     #[doc(hidden)]
     pub fn without_cells(&self) -> Result<Self> {
         let (file, options) = (self.file.clone(), self.options.clone());

@@ -17,12 +17,12 @@ pub struct Numbers<'a> {
 }
 
 impl<'a> Numbers<'a> {
-    /// In the column's own unit.
+    /// Reads `column` in its own unit.
     pub fn of(column: &'a Column) -> Self {
         Self::in_unit(column, column.unit())
     }
 
-    /// In the unit that the column had in training.
+    /// Reads `column` in the unit that it had in training.
     pub fn in_unit(column: &'a Column, trained: &Unit) -> Self {
         let unit = trained.applied_to(column.unit());
         let takes_stored = match column.declared {
@@ -62,7 +62,8 @@ impl<'a> Numbers<'a> {
         .map(Some)
     }
 
-    /// An example of each guess that gives cells another value than they seem to have.
+    /// A note, with an example, for each guess that gives cells a different value from the one they
+    /// appear to have.
     pub fn notes(&self, table: &Table, rows: &[usize]) -> Vec<Note> {
         let column = self.column;
         let ambiguous = column.ambiguous.as_ref().and_then(|(text, line)| {
@@ -100,13 +101,13 @@ impl<'a> Numbers<'a> {
 pub struct Dates<'a> {
     column: &'a Column,
     pub order: Option<DateOrder>,
-    /// Whether that came from outside the column, or is not training's.
+    /// Whether `order` was inferred from outside the column, or differs from the order in training.
     is_doubtful: bool,
 }
 
 impl<'a> Dates<'a> {
-    /// The order of day and month is the one in the options, or else the one that the column shows,
-    /// or else another column, or else the `trained` one.
+    /// Takes the order of day and month from the first of these that gives one: the options, the
+    /// column's own dates, another column's dates, and the `trained` order.
     pub fn of(table: &Table, column: &'a Column, trained: Option<DateOrder>) -> Self {
         let shown = || match column.date_evidence() {
             DateEvidence::Ambiguous => table.columns.iter().find_map(|other| {
@@ -128,7 +129,7 @@ impl<'a> Dates<'a> {
         (!gap::among_values(&text)).then(|| date::parse(&text, self.order)).transpose()
     }
 
-    /// An example of the order, if it is in doubt.
+    /// A note that shows how one date was read, if the order of day and month is in doubt.
     pub fn note(&self, table: &Table, rows: &[usize]) -> Option<Note> {
         rows.iter().take_while(|_| self.is_doubtful).find_map(|&row| {
             let text = self.column.cells.get(row).word()?;

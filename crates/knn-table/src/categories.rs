@@ -11,14 +11,15 @@ use knn_read::values::Numbers;
 use crate::{Column, Kind, Note, Table};
 
 pub(crate) struct Categories {
-    /// Numbers by size, then text, so that the order of the rows changes nothing.
+    /// The names, sorted so that the order of the rows changes nothing: numbers by size, then text.
     pub(crate) names: Vec<String>,
     /// Each row's place in `names`, or `None` for a gap.
     pub(crate) places: Vec<Option<u32>>,
 }
 
 impl Categories {
-    /// It is `None` if there are more than the `limit`. Unless they are `as_typed`, `1` and `1.0` are one.
+    /// The categories in `rows`, or `None` if there are more than `limit`. Unless `as_typed` is
+    /// set, `1` and `1.0` are one category.
     pub(crate) fn of(
         column: &Column,
         rows: &[usize],

@@ -67,8 +67,8 @@ impl Target {
         }
     }
 
-    /// The same, where the rows that have a target must pass `screen` too. Rows that are to be
-    /// scored are read in the unit, or with the spelling, of the `trained` column.
+    /// Like [`Self::new`], but the rows that have a target must also pass `screen`. Rows that are
+    /// to be scored are read with the unit and the spelling of the `trained` column.
     pub(crate) fn screened<'t>(
         mut screen: Screen<'t>,
         column: &'t Column,
@@ -82,7 +82,8 @@ impl Target {
             true => !column.lacks_value(row),
             false => column.category(row).is_some(),
         };
-        // A row that could not be read may have had one.
+        // A row that could not be read may have had a target, so it stays until the screen reports
+        // or skips it.
         let mut rows = table.all_rows()?;
         rows.retain(|&row| has_target(row) || table.is_flawed(row));
         let mut without = table.len() - rows.len();
@@ -128,7 +129,7 @@ impl Target {
         Ok(Self { name, rows, values, notes })
     }
 
-    /// The place among its rows of a row of the table.
+    /// The position in `self.rows` of the table's `row`.
     #[cfg(feature = "model")]
     pub(crate) fn place_of(&self, row: usize) -> usize {
         self.rows.partition_point(|&earlier| earlier < row)
@@ -148,12 +149,14 @@ impl Target {
     }
 }
 
-/// Whether numbers stand for classes: a few whole ones that repeat, or many that are numbered
-/// from 0 or 1 and about equally common, as counts and ages are not.
+/// Whether a column of numbers holds class labels. It does if it has a few whole numbers that
+/// repeat, or many that run from 0 or 1 and are about equally common. Counts and ages are not
+/// equally common.
 fn are_classes(values: &[f64], column: &Column) -> bool {
     let few = (values.len() / 2).clamp(2, FEW_VALUES);
     if values.iter().any(|value| value.fract() != 0.0) {
-        // `1 h` and `2 days` are whole as they were typed.
+        // Durations such as `1 h` and `2 days` were typed as whole numbers, and only became
+        // fractions in one unit.
         let are_typed = column.unit().is_duration() && column.cells.has_words();
         return are_typed && !has_more_than(few, values.iter().map(|value| value.to_bits()));
     }
@@ -167,7 +170,8 @@ fn are_classes(values: &[f64], column: &Column) -> bool {
     let mut counts = HashMap::default();
     codes().for_each(|code| *counts.entry(code).or_insert(0) += 1);
     let first = i64::from(!counts.contains_key(&0));
-    // Half the average, and enough rows that chance seldom makes them even.
+    // Each class must have half the average number of rows, and at least 10, so that chance seldom
+    // passes the test.
     let fair_share = (values.len() / counts.len() / 2).max(10);
     (first..)
         .take(counts.len())

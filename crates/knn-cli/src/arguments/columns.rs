@@ -58,7 +58,7 @@ impl ColumnArgs {
         }
     }
 
-    /// Whether any says which columns are features.
+    /// Whether any argument was given that says which columns are features.
     pub(super) fn choose_features(&self) -> bool {
         let lists = [&self.ignore, &self.features, &self.numbers, &self.categories, &self.dates];
         self.target.is_some() || lists.iter().any(|list| !list.is_empty())

@@ -34,12 +34,12 @@ impl IndexArgs {
         IndexOptions { columns: self.columns.options(), metric, scaling, algorithm: self.index }
     }
 
-    /// Whether any would change the answers of an index.
+    /// Whether any argument was given that would change the answers of an index.
     pub(crate) fn change_answers(&self) -> bool {
         self.metric.is_some() || self.scale.is_some() || self.columns.choose_features()
     }
 
-    /// Reads and indexes `data`. `queries` gives the number to expect, from that of the rows.
+    /// Reads and indexes `data`. `queries` estimates the number of queries from the number of rows.
     pub(crate) fn build(
         &self,
         data: &Path,

@@ -1,4 +1,4 @@
-//! A saved model, and the rows to put to it.
+//! The arguments that name a saved model and the rows to predict.
 
 use std::path::PathBuf;
 
@@ -35,7 +35,8 @@ impl QueryArgs {
         Ok(TableModel::from_file(self.loading.open(&self.model)?)?)
     }
 
-    /// Calls `each` with every batch, the number of its first row, and its ids. It returns the rows.
+    /// Calls `each` with every batch, the number of its first row, and its ids. Returns the total
+    /// number of rows.
     pub(crate) fn batches(
         &self,
         model: &TableModel,
@@ -48,7 +49,7 @@ impl QueryArgs {
     }
 }
 
-/// The column of `batch` that is `named`, or else the one that answers to the id in training.
+/// The column of `batch` that is `named`, or else the one that matches the id column in training.
 pub(crate) fn ids<'t>(
     batch: &'t Table,
     named: Option<&String>,

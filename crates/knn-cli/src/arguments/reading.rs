@@ -72,7 +72,7 @@ pub(crate) struct ReadArgs {
 }
 
 impl ReadArgs {
-    /// These on top of `usual`. The column `id` keeps its spelling.
+    /// Applies these arguments on top of the `usual` options. The column `id` keeps its spelling.
     pub(crate) fn options(&self, mut usual: ReadOptions, id: Option<&String>) -> ReadOptions {
         usual.missing.extend(self.missing.iter().cloned());
         usual.verbatim.extend(self.verbatim.iter().chain(id).cloned());

@@ -15,7 +15,8 @@ use crate::records::Field;
 use crate::report::{Report, plain_table};
 use crate::{input, messages};
 
-/// A matrix of more classes fits no screen, and one of more than the second no sensible file.
+/// The most classes for which the confusion matrix is written. A larger one would not fit a screen,
+/// or would make the JSON too large.
 const MOST_CLASSES_SHOWN: usize = 30;
 const MOST_CLASSES_IN_JSON: usize = 1000;
 
@@ -91,7 +92,8 @@ impl EvalCommand {
     }
 }
 
-/// Each fold chooses for itself. The options of the one with the middle k stand for them all.
+/// Reports the chosen options. Each fold chooses its own, so those of the fold with the median k
+/// are shown.
 fn add_options(report: &mut Report, mut choices: Vec<Choices>) {
     report.field("k_by_fold", choices.iter().map(|choices| choices.k).collect::<Vec<_>>());
     choices.sort_by_key(|choices| choices.k);

@@ -7,7 +7,8 @@ use knn::table::{Difference, Influence, Note, Reasons, RowNames};
 use crate::arguments::QueryArgs;
 use crate::records::{Field, Records};
 
-/// Reasons take some hundreds of bytes a neighbour, so only this many rows have theirs at once.
+/// An explanation takes hundreds of bytes for each neighbour, so only this many rows are explained
+/// at once.
 const ROWS_AT_ONCE: usize = 256;
 
 /// Show the neighbours behind each prediction, and the columns in which they differ most

@@ -41,7 +41,7 @@ impl InfoCommand {
         report.fact("index", index.algorithm);
         let add = if kind == Kind::Index { add_index } else { add_model };
         match add(&mut report, file) {
-            // No more can be known without the function.
+            // The file was saved with a custom function, and cannot be loaded without it.
             Err(Error::File { fault: FileFault::NeedsFunction { what, .. }, .. }) => {
                 messages::note(format_args!("it has a {what} that only its own program knows"));
             }

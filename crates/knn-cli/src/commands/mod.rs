@@ -53,7 +53,8 @@ impl Command {
             Self::Bench(command) => command.run(json),
             Self::Demo(command) => command.run(json),
             Self::Completions { shell } => {
-                // Straight to a closed pipe, the generator would panic.
+                // Write to a buffer first, because the generator panics if it writes to a closed
+                // pipe.
                 let mut script = Vec::new();
                 clap_complete::generate(
                     shell,

@@ -7,7 +7,7 @@ use knn::table::Note;
 use crate::arguments::QueryArgs;
 use crate::records::{Field, Records};
 
-/// The probabilities that are found before they are written: 32 MB.
+/// The most probabilities that are held in memory before they are written: 32 MB.
 const SHARES_AT_ONCE: usize = 1 << 22;
 
 /// Predict each row of a table with a saved model

@@ -60,7 +60,8 @@ impl SearchCommand {
             Ok(())
         };
         if let Some(queries) = &self.queries {
-            // Given with a table, --id names a column of that, which the queries need not have.
+            // If the source is a table, --id names one of its columns, which the queries need not
+            // have.
             let columns = &self.indexing.columns;
             let id = columns.id.as_ref().filter(|_| is_saved);
             let options = columns.reading.options(index.encoder().read_options(), id);
@@ -90,7 +91,8 @@ impl SearchCommand {
         let saved = self.source.is_file().then(|| self.loading.open(&self.source));
         match saved.filter(|saved| !saved.as_ref().is_err_and(is_table)) {
             None => {
-                // The queries are not counted until they are read, but their size is known.
+                // The number of queries is unknown until they are read, so estimate it from the
+                // sizes of the two files.
                 let size = |path: &PathBuf| {
                     Some(path.metadata().ok().filter(|found| found.is_file())?.len() as f64)
                 };

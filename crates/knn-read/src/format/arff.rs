@@ -54,7 +54,8 @@ pub(super) fn open(mut text: Text<'_>) -> Result<Opened<'_>> {
     Ok((heading, Box::new(Lines::new(text, Arff { zeros }, header))))
 }
 
-/// A column's name, what is declared of it, and its value where a sparse row gives none.
+/// Parses an `@attribute` line into the column's name, its declared type, and its value where a
+/// sparse row gives none.
 fn attribute(declaration: &str) -> Option<(String, Declared, Value<'static>)> {
     let (name, kind) = token(declaration, |c| c.is_whitespace() || c == '{')?;
     if let Some(categories) = kind.strip_prefix('{') {
@@ -88,7 +89,7 @@ impl LineFormat for Arff {
 }
 
 impl Arff {
-    /// It returns what follows the closing brace.
+    /// Parses a sparse row, and returns the text after its closing brace.
     fn parse_sparse<'a>(
         &'a self,
         mut rest: &'a str,
@@ -108,7 +109,7 @@ impl Arff {
     }
 }
 
-/// It returns what follows the last cell.
+/// Parses a dense row, and returns the text after its last cell.
 fn parse_dense<'a>(mut rest: &'a str, row: &mut [Value<'a>]) -> Result<&'a str, Flaw> {
     // Weka also takes spaces between cells.
     let has_commas = row.len() == 1 || rest.contains(',');

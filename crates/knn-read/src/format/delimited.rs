@@ -22,7 +22,8 @@ use crate::{Column, Error, Note, Problem, Quotes, ReadOptions, Result, Separator
 struct Delimited<'a> {
     text: Text<'a>,
     lines_passed: u64,
-    /// The lines of rows of gaps, which count only once another row follows them.
+    /// The line numbers of rows that hold only gaps. They are kept only if a row of data follows
+    /// them.
     empty_rows: Vec<u64>,
     notes: Vec<Note>,
     parser: Parser,
@@ -37,7 +38,7 @@ struct Parser {
     has_comments: bool,
 }
 
-/// What a stretch of text held. Its lines count from its own start.
+/// The result of parsing one stretch of text. Its line numbers count from the start of the stretch.
 struct Parsed {
     piece: Piece,
     /// The rows of gaps that follow the piece.
@@ -143,8 +144,9 @@ impl RowSource for Delimited<'_> {
 }
 
 impl Delimited<'_> {
-    /// Parses and consumes whole rows. It cuts the text at line ends, in the hope that none is
-    /// inside quotes, and parses again from any piece that proves that wrong.
+    /// Parses and consumes whole rows. The text is cut at line ends and the stretches are parsed in
+    /// parallel. If a cut turns out to be inside quotes, the stretch after it is parsed again from
+    /// the start of that row.
     fn parse_pending(&mut self, columns: &[Column]) -> Result<Vec<Piece>> {
         let text = self.text.whole_lines();
         let mut stretches = Vec::new();
@@ -260,7 +262,8 @@ impl Parser {
         }
     }
 
-    /// Refuses a `row` of so many `lines` whose quotes cannot have been meant as they were read.
+    /// Refuses a `row` whose quotes were probably not meant as they were read. `lines` is the
+    /// number of lines that it spans.
     #[inline]
     fn check_quotes(
         &self,
@@ -280,9 +283,10 @@ impl Parser {
     }
 }
 
-/// A short line takes a cell in every column, so a little text could fill the memory.
+/// Even a short line gets a cell in every column, so a small file with a wide header could fill the
+/// memory.
 fn check_room_for_short_rows(text: &str, width: usize) -> Result<(), Problem> {
-    /// With up to so many columns, a whole block of short lines takes at most 1 GiB.
+    /// With up to this many columns, a whole block of short lines takes at most 1 GiB.
     const NARROW: usize = 64;
     let rows =
         if width > NARROW { line_ends(text) as usize * (BLOCK_BYTES / PIECE_BYTES) } else { 0 };

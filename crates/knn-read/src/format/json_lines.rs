@@ -38,7 +38,8 @@ enum Item<'a> {
     Numbers(Vec<Value<'a>>),
     Object,
     OtherList,
-    /// Its `values` alone are not its coordinates.
+    /// A Spark vector, which is not read: when it is sparse, its `values` are only some of its
+    /// coordinates.
     SparkVector,
 }
 
@@ -58,13 +59,13 @@ enum Content {
 #[derive(Default)]
 struct Keys {
     names: Vec<String>,
-    /// With the lengths of each one's first lists.
+    /// What each key holds, and the lengths of its first lists.
     contents: HashMap<String, (Content, Vec<usize>)>,
-    /// The number of keys in the fullest row, and its last.
+    /// The number of keys in the row that has the most, and that row's last key.
     fullest: (usize, String),
 }
 
-/// For each key that makes columns, the first of them and how many.
+/// For each key that makes columns: the position of its first column, and the number of columns.
 struct JsonLines(HashMap<String, (usize, usize)>);
 
 pub(super) fn is_array(text: &str) -> bool {
@@ -100,7 +101,8 @@ fn describe(text: &str, options: &ReadOptions) -> Result<(Heading, JsonLines)> {
     if keys.names.is_empty() || rows[0] == "{" {
         return Err(NOT_LINES.into());
     }
-    // The last column is the usual target, though the first rows may leave out a key that is null.
+    // The last column is the default target, so it must be the last key of the fullest row. The
+    // order of first appearance may differ, because a row can leave out a key that is null.
     keys.names.sort_by_key(|name| *name == keys.fullest.1);
 
     let (mut places, mut columns, mut notes) = (HashMap::default(), Vec::new(), Vec::new());

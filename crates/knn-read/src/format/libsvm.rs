@@ -15,7 +15,7 @@ const LABEL: &str = "label";
 
 const UNKNOWN_START: &str = "its indexes could count from 0 or from 1, and the training file was not LIBSVM: write out the first and the last feature of a row, even if they are 0";
 
-/// Enough lines to tell it from a table that has a time of day in it.
+/// Enough lines to tell LIBSVM from a table whose times of day look like `index:value`.
 const TRIED_LINES: usize = 50;
 
 struct Libsvm {
@@ -35,7 +35,7 @@ pub(super) fn is_libsvm(text: &str) -> bool {
             && indexes
                 .is_some_and(|indexes| !indexes.is_empty() && indexes.is_sorted_by(|a, b| a < b))
     };
-    // A header makes it another format, but a few bad rows do not.
+    // A file with a header is not LIBSVM, but a file with a few bad rows still is.
     rows.clone().take(1).all(|first| split(first).1.all(|pair| pair.is_some()))
         && 2 * rows.clone().filter(is_sound).count()
             > rows.filter(|line| split(line).1.next().is_some()).count()
@@ -142,7 +142,7 @@ fn index_range(text: &str) -> (usize, usize) {
 fn split(line: &str) -> (Option<&str>, impl DoubleEndedIterator<Item = Option<(usize, f64)>>) {
     let mut words = line.split('#').next().unwrap_or_default().split_ascii_whitespace().peekable();
     let label = words.next_if(|word| !word.contains(':'));
-    // It groups rows for ranking, and is no feature.
+    // `qid` groups rows for ranking, and is not a feature.
     words.next_if(|word| word.starts_with("qid:"));
     let pair = |word: &str| {
         let (index, value) = word.split_once(':')?;

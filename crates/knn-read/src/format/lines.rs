@@ -24,7 +24,7 @@ pub(super) trait LineFormat: Sync {
     /// Gives each cell of `row` its value.
     fn parse<'a>(&'a self, line: &'a str, row: &mut [Value<'a>]) -> Result<(), Flaw>;
 
-    /// What to say of the row on a `line` of this `number`, if anything.
+    /// A note about the row on `line`, whose line number is `number`, if it needs one.
     fn note(&self, _line: &str, _number: u64) -> Option<Note> {
         None
     }
@@ -33,13 +33,14 @@ pub(super) trait LineFormat: Sync {
 pub(super) struct Lines<'a, F> {
     text: Text<'a>,
     format: F,
-    /// The pending text that has been parsed. Dropping it each time would move a whole file's rest.
+    /// The bytes of pending text that have been parsed. Removing them after each batch would move
+    /// the rest of the text, which may be the whole file.
     consumed: usize,
     lines_passed: u64,
 }
 
 impl<'a, F> Lines<'a, F> {
-    /// The rows start below so many lines, of so many bytes.
+    /// The rows start after a header of `lines_passed` lines and `consumed` bytes.
     pub(super) fn new(text: Text<'a>, format: F, (lines_passed, consumed): (u64, usize)) -> Self {
         Self { text, format, consumed, lines_passed }
     }
@@ -64,7 +65,8 @@ impl<F: LineFormat> RowSource for Lines<'_, F> {
             }
             if !rows.is_empty() || self.text.has_ended {
                 let note = rows.iter().find_map(|&(line, number)| format.note(line, number));
-                // Each piece makes cells for every column, so a wide one needs some rows to be worth it.
+                // Each piece allocates for every column, so a wide table needs several rows in a
+                // piece to repay that.
                 let task_rows = (TASK_CELLS / columns.len()).max(32);
                 let pieces: Vec<_> =
                     rows.par_chunks(task_rows).map(|rows| parse(format, rows, columns)).collect();

@@ -21,7 +21,7 @@ use crate::source::Opened;
 use crate::text::decode::Text;
 use crate::{Problem, ReadOptions, Result};
 
-/// Enough to hold the mark of a tar archive.
+/// Enough bytes to reach the signature of a tar archive.
 const MAGIC_BYTES: u64 = 262;
 
 const UNPACK: &str = "unpack it first";
@@ -110,7 +110,7 @@ fn open_text<'a>(text: Text<'a>, options: &ReadOptions) -> Result<Opened<'a>> {
     }
 }
 
-/// The first bytes, and all of them again.
+/// Returns the first bytes, and a reader that still starts at the beginning.
 fn peek<'a>(mut bytes: Box<dyn Read + 'a>) -> Result<(Vec<u8>, Box<dyn Read + 'a>)> {
     let mut magic = Vec::new();
     bytes.by_ref().take(MAGIC_BYTES).read_to_end(&mut magic)?;

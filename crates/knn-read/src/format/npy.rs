@@ -11,7 +11,8 @@ use crate::column::Declared;
 use crate::source::{Heading, Opened, Piece, RowSource, TASK_CELLS, batch_rows};
 use crate::{Column, Problem, Result, limits};
 
-/// Makes cells of so many values, the first at the start of some bytes and each a stride further.
+/// Decodes one column. It takes bytes that start at the first value, the number of values, and the
+/// stride in bytes.
 type Decoder = Box<dyn Fn(&[u8], usize, usize) -> io::Result<Cells> + Sync>;
 
 struct Npy<R> {

@@ -1,20 +1,21 @@
-//! Settles each column's one decimal mark, which says what `1.234` and `1,234` mean in it.
+//! Decides each column's decimal mark, which says what `1.234` and `1,234` mean in it.
 
 use crate::spelling::amount::Amount;
 use crate::spelling::number::{Marks, reading};
 use crate::text::split::SampleRow;
 use crate::{Column, Decimal, ReadOptions, Separator};
 
-/// A column that has proved its mark this often has no more to say.
+/// Once this many cells have shown a column's decimal mark, the rest are not examined.
 const ENOUGH_PROOFS: usize = 5;
 
-/// A proof that so many cells outnumber may be a typing slip, as `$54,67` is among `$12,100`.
+/// When ambiguous cells outnumber the unambiguous ones by this ratio, the unambiguous ones may be
+/// typing errors, as `$54,67` is among cells like `$12,100`.
 const SLIP_RATIO: usize = 20;
 
 /// What some cells of a column show of its decimal mark.
 #[derive(Default)]
 struct DecimalEvidence<'a> {
-    /// One for each cell that is a number with one mark only.
+    /// The decimal mark of each cell that is a valid number under only one of the two marks.
     proofs: Vec<Decimal>,
     /// The first cell that reads two ways, and its line.
     ambiguous: Option<(&'a str, u64)>,
@@ -47,13 +48,13 @@ impl<'a> DecimalEvidence<'a> {
         majority(self.proofs.iter().copied()).or(self.proofs.first().copied())
     }
 
-    /// What it proves, unless a few slips could account for that.
+    /// The mark that the cells show, unless a few typing errors could account for it.
     fn surely_proven(&self) -> Option<Decimal> {
         self.proven().filter(|_| self.ambiguous_cells < SLIP_RATIO * self.proofs.len())
     }
 
     fn settle(&self, column: &mut Column, named: Option<Decimal>, separator: Option<Separator>) {
-        // A column that is wholly against the option leaves no doubt.
+        // The option is ignored for a column in which no cell is ambiguous and none agrees with it.
         let named = named.filter(|named| self.ambiguous.is_some() || self.proofs.contains(named));
         let from_elsewhere =
             self.ambiguous.and_then(|(text, _)| column.notation.marks.settling(text));
@@ -73,7 +74,8 @@ impl<'a> DecimalEvidence<'a> {
     }
 }
 
-/// Settles a column that its first rows left open, if these later `cells` on their lines can.
+/// Decides the mark of a column whose first rows did not show it, from later `cells` and their
+/// lines.
 pub(crate) fn settle_later<'a>(
     column: &mut Column,
     cells: impl Iterator<Item = (&'a str, u64)>,
@@ -85,8 +87,9 @@ pub(crate) fn settle_later<'a>(
     }
 }
 
-/// Settles the `columns` by their first `rows`, and returns the whole file's mark if it is known. A
-/// column goes by its own cells, or else the other columns, the separator or the training file.
+/// Decides the mark of each of `columns` from the first `rows`, and returns the whole file's mark
+/// if it is known. A column's own cells decide first, then the other columns, the separator or the
+/// training file.
 pub(crate) fn settle(
     columns: &mut [Column],
     rows: &[SampleRow<'_>],

@@ -1,4 +1,4 @@
-//! A file's first rows, and what the later of them show of the data.
+//! A file's first rows. Their second half, which is below any title, shows what the data look like.
 
 use crate::spelling::CellKind;
 use crate::text::split::{SampleRow, usual_width};
@@ -8,15 +8,15 @@ const VOTING_ROWS: usize = 25;
 
 pub(crate) struct FirstRows<'a> {
     pub(crate) rows: &'a [SampleRow<'a>],
-    /// The cells in most rows.
+    /// The most common number of cells in a row.
     pub(crate) width: usize,
-    /// The same, less the cells at the end that most rows leave empty.
+    /// `width`, less the cells at the end that most rows leave empty.
     pub(crate) filled_width: usize,
     /// For each column, `Number` or `Date` if that is what it mostly holds.
     kinds: Vec<Option<CellKind>>,
 }
 
-/// A row's cells in the columns that hold numbers or dates, less the empty ones.
+/// Counts of a row's non-empty cells in the columns of numbers or dates, by what they hold.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct CellCounts {
     pub(crate) values: usize,

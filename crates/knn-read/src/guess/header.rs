@@ -5,7 +5,7 @@ use crate::Precedent;
 use crate::spelling::name::Finder;
 use crate::text::split::SampleRow;
 
-/// Fewer rows than this may all have fractions by chance.
+/// With fewer rows than this, every value in a column may have a fraction by chance.
 const FEWEST_FRACTIONS: usize = 5;
 
 /// Whether the row at `top` is a header, or `None` if there is no telling.
@@ -26,7 +26,7 @@ pub(crate) fn guess(
         CellCounts { values, words, .. } if words >= values => Some(true),
         CellCounts { words: 0, .. } => Some(counts_columns(row, below, precedent.is_some())),
         _ => {
-            // Wavelengths or years, beside a few words.
+            // Rising numbers beside a few words are column names, such as wavelengths or years.
             let numbers = numbers(row);
             (numbers.len() > 2 && numbers.is_sorted_by(|a, b| a < b)).then_some(true)
         }
@@ -45,7 +45,8 @@ pub(crate) fn comes_again(row: &SampleRow<'_>, below: &[SampleRow<'_>]) -> bool 
     filled.any(|(place, cell)| below.iter().any(|row| row.cells.get(place) == Some(cell)))
 }
 
-/// Whether a row is pandas' 0, 1, 2 or a run of years, and what is below is nothing like it.
+/// Whether a row of numbers is a header: it counts up, as pandas' default names 0, 1, 2 or a run of
+/// years do, and the rows below look different.
 fn counts_columns(row: &SampleRow<'_>, below: &[SampleRow<'_>], are_queries: bool) -> bool {
     let names = numbers(row);
     let (Some(&first), Some(next)) = (names.first(), below.first()) else { return false };
@@ -54,7 +55,7 @@ fn counts_columns(row: &SampleRow<'_>, below: &[SampleRow<'_>], are_queries: boo
         |value: &f64| value.fract() == 0.0 && (value - first).abs() <= 2.0 * names.len() as f64;
     let is_above_fractions = |place: usize| {
         let cells = || below.iter().filter_map(|row| row.cells.get(place));
-        // A grid may start at 0.
+        // A single sorted column that starts at 0 is probably the axis of a grid, so its 0 is data.
         !row.cells[place].is_empty()
             && cells().all(|cell| cell.is_empty() || cell.contains(['.', ',']))
             && (names.len() > 1 || !cells().flat_map(|cell| cell.parse::<f64>()).is_sorted())

@@ -6,7 +6,7 @@ use crate::spelling::{CellKind, gap, unit};
 use crate::text::split::{SampleRow, is_comment};
 use crate::{Note, Problem, ReadOptions, Result, Separator};
 
-/// Fewer numbers than this rise by chance too often.
+/// Fewer numbers than this are too often in rising order by chance.
 const FEWEST_RISING: usize = 5;
 
 pub(crate) struct TableLayout {
@@ -31,7 +31,7 @@ impl TableLayout {
         let has_header = (options.header.or_else(|| header::guess(&sample, top, precedent)))
             .ok_or_else(|| Problem::AmbiguousHeader.on_line(rows[top].line))?;
         if !has_header && precedent.is_some() {
-            // A query that ends in gaps is no title.
+            // A query row that ends in gaps can look like a title, so take such rows back as data.
             let is_query =
                 |row: &SampleRow<'_>| row.cells.len() == sample.width && !is_comment(&row.cells);
             top -= rows[..top].iter().rev().take_while(|row| is_query(row)).count();
@@ -69,7 +69,8 @@ impl TableLayout {
                 names.insert(0, String::new());
             }
         } else if let Some(precedent) = &options.precedent {
-            // The last feature may be a gap in every one of a few rows.
+            // In a few rows of queries, the last feature may be a gap every time. It is still a
+            // column.
             width = width.max(sample.width.min(precedent.names.len().saturating_sub(1)));
         }
         names.resize(width.max(names.len()), String::new());
@@ -81,14 +82,15 @@ impl TableLayout {
 fn gives_units(sample: &FirstRows<'_>, place: usize, missing: &[String]) -> bool {
     let Some((row, below)) = sample.rows[place..].split_first() else { return false };
     let CellCounts { values: 0, words, .. } = sample.count_cells(row) else { return false };
-    // A single word is likelier a bad cell, unless the row holds nothing but units.
+    // A single word is more likely a bad cell than a unit, unless the row holds nothing but units.
     let are_units = || row.cells.iter().all(|cell| gap::among_values(cell) || unit::is_unit(cell));
     (words > 1 || words == 1 && are_units())
         && !row.cells.iter().any(|cell| missing.iter().any(|gap| gap == cell))
         && !header::comes_again(row, below)
 }
 
-/// Whether the first cells name the rows. If not, a comma may stand inside a number.
+/// Whether the first column holds row names. If it does not, the extra cell in each row probably
+/// comes from a comma inside a number.
 fn have_row_names(rows: &[SampleRow<'_>]) -> bool {
     let cells = |place: usize| rows.iter().filter_map(move |row| row.cells.get(place));
     let numbers: Option<Vec<u64>> = cells(0).map(|cell| cell.parse().ok()).collect();

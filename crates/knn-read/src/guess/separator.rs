@@ -9,10 +9,10 @@ use crate::{Precedent, Problem, Quotes, ReadOptions, Separator};
 
 /// Enough rows to outnumber any title, and few enough to split once for each separator.
 const TRIED_ROWS: usize = 200;
-/// The cells of one row say enough about which separator frees the numbers.
+/// This many cells are enough to show which separator leaves numbers in cells of their own.
 const TRIED_CELLS: usize = 500;
 
-/// The one in `options`, or else a guess.
+/// The separator in `options`, or else a guess.
 pub(crate) fn choose(text: &str, options: &ReadOptions) -> Separator {
     // Nothing in a single column shows a separator, though its cells may hold commas or spaces.
     let (first_line, below) = text.split_at(end_of_line(text, 0));
@@ -32,7 +32,8 @@ pub(crate) fn choose(text: &str, options: &ReadOptions) -> Separator {
     }
 }
 
-/// The separator that splits the rows most evenly and frees the most numbers.
+/// The separator that splits the rows most evenly and leaves the most numbers in cells of their
+/// own.
 fn guess(text: &str, quotes: Option<Quotes>) -> Separator {
     // A tie goes to the later one, which is the less likely to be part of a cell.
     let candidates = [
@@ -50,7 +51,7 @@ fn guess(text: &str, quotes: Option<Quotes>) -> Separator {
     scored.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(Separator::Comma, |(separator, _)| separator)
 }
 
-/// `None` if it leaves most rows whole.
+/// How well `separator` splits the text, or `None` if it leaves most rows as one cell.
 fn score(separator: Separator, text: &str, quotes: Option<Quotes>) -> Option<f64> {
     let text = separator.prepare(text);
     let (rows, stopped) = first_rows(&text, separator, quotes, TRIED_ROWS);
@@ -68,7 +69,7 @@ fn score(separator: Separator, text: &str, quotes: Option<Quotes>) -> Option<f64
         .filter(|cell| !cell.is_empty());
     let cell_score = |cell: &Cow<'_, str>| match CellKind::of(cell) {
         CellKind::Word if Amount::split(cell).is_some_and(|amount| amount.has_value()) => 1.0,
-        // Spaces that cut `36 months,1000` free a number, but leave two cells joined.
+        // Splitting `36 months,1000` at spaces gives a number, but leaves two cells joined.
         CellKind::Word if separator == Separator::Spaces && cell.contains([',', ';', '|']) => -1.0,
         CellKind::Word => 0.0,
         _ => 1.0,

@@ -14,7 +14,8 @@ pub(crate) fn height(sample: &FirstRows<'_>) -> usize {
         let counts = sample.count_cells(&sample.rows[place]);
         counts.words > counts.values || sample.rows[place].cells.len() != sample.width
     };
-    // Group names may all stand above columns of text.
+    // A row of group names above the header may have words only over columns of text, where
+    // `is_above_data` does not look.
     let is_group_names = |place: &usize| {
         let (row, next) = (&sample.rows[*place], sample.rows.get(place + 1));
         sample.count_cells(row).values == 0
@@ -24,7 +25,8 @@ pub(crate) fn height(sample: &FirstRows<'_>) -> usize {
             })
     };
     let above_data = candidates().take_while(|place| is_above_data(place) || is_group_names(place));
-    // Group names above a header, and units below it, name fewer columns than it does.
+    // The header is the row that names the most columns. Group names above it and units below it
+    // name fewer.
     let header = above_data.min_by_key(|&place| {
         let row = &sample.rows[place];
         let names = sample.names(row);

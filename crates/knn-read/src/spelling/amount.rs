@@ -34,7 +34,7 @@ const MINUS: [char; 3] = ['-', '−', '－'];
 /// The parts of a cell such as `-€1,200.50`, `(12%)` or `3,5 kg`.
 pub(crate) struct Amount<'a> {
     text: &'a str,
-    /// With their marks and any exponent.
+    /// The digits, with their decimal and thousands marks and any exponent.
     pub(crate) digits: &'a str,
     is_negative: bool,
     /// Whether it is negative as accountants write it: `(5)` or `5-`.
@@ -45,7 +45,8 @@ pub(crate) struct Amount<'a> {
 }
 
 impl<'a> Amount<'a> {
-    /// It does not check that the marks among the digits make a number.
+    /// Splits `text` into its parts. It does not check that the digits and marks make a valid
+    /// number.
     pub(crate) fn split(text: &'a str) -> Option<Self> {
         let Some(start) = start_of_digits(text) else { return Self::accounting_zero(text) };
         let (before, rest) = text.split_at(start);
@@ -112,7 +113,7 @@ impl<'a> Amount<'a> {
 
     /// The power of ten that its suffix stands for, as in `615K` or `$2.5bn`.
     pub(crate) fn magnitude(&self) -> Option<i32> {
-        // Without a currency, `m` is metres and `12B` is a flat.
+        // Without a currency, `m` means metres, and `12B` may be the number of an apartment.
         match (self.suffix, self.currency.is_some()) {
             ("k" | "K", _) => Some(3),
             ("M", _) | ("m" | "mn" | "MM" | "million", true) => Some(6),
@@ -121,7 +122,8 @@ impl<'a> Amount<'a> {
         }
     }
 
-    /// Whether it is a number wherever it stands, which `5 kg` and `5K` are not.
+    /// Whether it counts as a number in any column. `5 kg` and `5K` count only in a column that has
+    /// that unit.
     pub(crate) fn has_no_unit(&self) -> bool {
         matches!(self.suffix, "" | "%") || self.currency.and(self.magnitude()).is_some()
     }

@@ -4,7 +4,8 @@ use super::amount::Amount;
 use super::name;
 use super::number::Marks;
 
-/// Only a column's name tells north and west from newtons and watts.
+/// Whether a column is named as a latitude or a longitude. Only the name tells `N` and `W` from
+/// newtons and watts.
 pub(crate) fn is_for(column: &str) -> bool {
     let names = ["lat", "latitude", "lon", "long", "lng", "longitude"];
     name::words(column).iter().any(|word| names.contains(&word.as_str()))

@@ -69,11 +69,11 @@ pub(crate) fn is_date(text: &str) -> bool {
 /// What a column's dates show of the order of day and month.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum DateEvidence {
-    /// None of them depends on it.
+    /// No date depends on the order.
     NotNeeded,
     /// Some read two ways, and none shows which is meant.
     Ambiguous,
-    /// One is a date in no other order.
+    /// Some date is valid only in this order.
     Proven(DateOrder),
 }
 
@@ -81,7 +81,8 @@ impl DateEvidence {
     pub(crate) fn of<'a>(texts: impl Iterator<Item = &'a str>) -> Self {
         let starts_with_day_or_month =
             |text: &&str| text.bytes().skip(1).take(2).any(|byte| b"/-.".contains(&byte));
-        // Most of the first five proofs decide, so that an error names the odd one out.
+        // The majority of the first five unambiguous dates decides, so that an error names the date
+        // that disagrees with the rest.
         let (mut proofs, mut is_ambiguous) = (Vec::new(), false);
         for text in texts.filter(starts_with_day_or_month) {
             match readings(text) {

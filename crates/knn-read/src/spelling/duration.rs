@@ -9,8 +9,8 @@ pub(crate) const CLOCK: &str = "h:mm:ss";
 /// The unit of `1:30`, which is 90 minutes or 90 seconds, and so converts to no other.
 pub(crate) const SHORT_CLOCK: &str = "h:mm or m:ss";
 
-/// Whether a unit is one that we chose or that a file stores, such as `duration[ns]`. A user cannot
-/// mean it by a plain number.
+/// Whether a unit is internal: chosen by this crate or stored in a file, as `duration[ns]` is. A
+/// user who types a plain number cannot mean such a unit.
 pub(crate) fn is_hidden(unit: &str) -> bool {
     unit == CLOCK || unit == SHORT_CLOCK || unit.starts_with("duration[")
 }

@@ -6,7 +6,7 @@ const ALWAYS: [&str; 15] = [
     "#REF!", "#NUM!", "#NAME?",
 ];
 
-/// These could be categories, but not numbers or dates.
+/// These are gaps among numbers or dates. Among words they could be categories.
 const AMONG_VALUES: [&str; 9] = ["-", "--", "–", "—", ".", "..", "None", "n.a.", "-nan"];
 
 /// Whether `text` is a gap in a column of text.
@@ -20,7 +20,8 @@ pub fn among_values(text: &str) -> bool {
     is_one_of(text, &ALWAYS) || is_one_of(text, &AMONG_VALUES)
 }
 
-/// Whether `NA` would be at home among these words, as Namibia or North America.
+/// Whether these words are all short codes in capitals, among which `NA` may mean Namibia or North
+/// America.
 pub(crate) fn are_codes<'a>(words: impl Iterator<Item = &'a str>) -> bool {
     let mut words = words.filter(|word| !among_words(word)).peekable();
     let is_code =

@@ -1,8 +1,9 @@
 //! Which of a column's cells are stored as numbers, and how those were typed.
 //!
-//! A column is read before it is known to hold words, among which `3.10` is not `3.1`. Storing
-//! every number as text would be ten times slower. So a column that may hold categories stores as
-//! numbers just the cells that it can spell again, and keeps the others as text.
+//! A column is read before its kind is known. If it turns out to hold categories, `3.10` and `3.1`
+//! must stay different, but storing every number as text would be ten times slower. So a column
+//! that may hold categories stores a cell as a number only if its text can be rebuilt from that
+//! number.
 
 use std::borrow::Cow;
 
@@ -11,7 +12,7 @@ use foldhash::HashSet;
 use super::CellKind;
 use super::number::{self, Decimal, Marks};
 
-/// No label is a number this long, and a double may not hold all its digits.
+/// A longer number is not a category's name, and an `f64` may not hold all its digits.
 const LONGEST_LABEL: usize = 15;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -24,7 +25,8 @@ pub(crate) struct Notation {
 pub(crate) enum Spelling {
     /// The column holds measurements, so a plain number is stored as one however it is typed.
     Any,
-    /// It is stored as one if it is in its shortest form, padded with zeros to so many decimals.
+    /// A number is stored as one only if it is typed in its shortest form, padded with zeros to
+    /// this many decimals.
     Padded(usize),
     /// All text stays text.
     Text,
@@ -89,12 +91,13 @@ impl Notation {
 }
 
 impl Spelling {
-    /// By a column's first `cells`, which may be all that it has.
+    /// Guesses from a column's first `cells`. `is_whole` says that the column has no others.
     pub(crate) fn guess<'a>(cells: impl Iterator<Item = &'a str> + Clone, is_whole: bool) -> Self {
         let numbers = cells.clone().filter(|cell| !cell.is_empty());
         let seldom_repeat =
             || 2 * HashSet::from_iter(numbers.clone()).len() > numbers.clone().count();
-        // Programs write measurements so, and no padding would spell them again.
+        // Forms such as `1e-5` and `.5` are how programs write measurements, and no padding could
+        // rebuild them.
         let is_terse = |cell: &&str| {
             ["e+", "e-", "E+", "E-"].iter().any(|exponent| cell.contains(exponent))
                 || cell.trim_start_matches('-').starts_with('.')

@@ -38,12 +38,13 @@ impl FromStr for Decimal {
 pub(crate) enum Marks {
     /// Its cells have settled it, and any that has the other mark is an error.
     Known(Decimal),
-    /// No cell has yet. These would settle `1.234` and `1,234`.
+    /// No cell has settled it yet. The fields are the decimal marks to assume for `1.234` and for
+    /// `1,234`.
     Open { with_point: Option<Decimal>, with_comma: Option<Decimal> },
 }
 
 impl Marks {
-    /// Open, and `decimal` settles whatever reads two ways.
+    /// Not yet settled, but an ambiguous number is read with the `decimal` mark.
     pub(crate) fn leaning(decimal: Decimal) -> Self {
         Self::Open { with_point: Some(decimal), with_comma: Some(decimal) }
     }
@@ -58,8 +59,8 @@ impl Marks {
     }
 }
 
-/// The plain number that `text` starts with, and its length. A number is plain if it has a decimal
-/// point or none, and its spelling is not worth keeping, as that of `007` or a long id is.
+/// The plain number that `text` starts with, and its length. A plain number has a decimal point or
+/// no mark. `007` and long ids are not plain, because their spelling must be kept.
 #[inline(always)]
 pub(crate) fn scan_plain(text: &[u8]) -> Option<(f64, usize)> {
     // Signs come in no pattern, so a branch on them would often be mispredicted.

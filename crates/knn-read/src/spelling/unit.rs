@@ -10,8 +10,8 @@ use crate::Problem;
 /// The name of the unit of counts that are written as `950`, `1.2K` and `3M`.
 const MAGNITUDES: &str = "K and M";
 
-/// Two of these in one column are a conflict. Other endings that differ, as in `1st` and `2nd` or
-/// the seats `1A` and `1B`, make the column text.
+/// The known units. Two of them in one column are an error. Other suffixes that differ, as in `1st`
+/// and `2nd` or the seats `1A` and `1B`, make the column text.
 const MEASURES: &str = "mg g kg t oz lb lbs mm cm m km in ft yd mi mile miles m² m2 m³ m3 km² km2 ha sqft sqm \
     ml cl dl l gal km/h kmh kph mph m/s °c °f kw mw hp wh kwh mwh kj kcal kpa hpa bar psi \
     hz khz mhz ghz kb mb gb tb";
@@ -19,7 +19,7 @@ const MEASURES: &str = "mg g kg t oz lb lbs mm cm m km in ft yd mi mile miles m�
 /// A column with more different endings than this is text, and they need not be counted.
 const MOST_SUFFIXES: usize = 50;
 
-/// A model saves it as it displays.
+/// A column's currency and unit. A model saves it as the text that `Display` gives.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Unit {
     currency: Option<&'static str>,
@@ -33,7 +33,8 @@ impl Unit {
         Self { currency, name: name.to_owned() }
     }
 
-    /// What most of a column's `words` have. It also holds so many `plain` numbers.
+    /// The currency and unit that most of a column's `words` have. `plain` counts the column's
+    /// numbers that have neither.
     pub(crate) fn guess<'a>(words: impl Iterator<Item = &'a str>, mut plain: usize) -> Self {
         let (mut currencies, mut suffixes) = (Vec::new(), Vec::new());
         for word in words {
@@ -57,7 +58,7 @@ impl Unit {
         let are_magnitudes = suffixes.iter().all(|(suffix, _)| matches!(*suffix, "k" | "K" | "M"));
         let is_rare = suffixed <= (plain / 20).max(1);
         let name = match commonest(&suffixes) {
-            // One letter throughout may be kelvins, and a rare one is a slip.
+            // A `K` on every number may mean kelvins, and a rare one is probably a typing error.
             Some(_) if are_magnitudes && suffixes.len() + plain > 1 && !is_rare => MAGNITUDES,
             Some(name) if suffixed > plain && (name == "%" || is_measure(name)) => name,
             Some(name) if suffixed >= 20 * plain && suffixes.len() == 1 => name,
@@ -66,8 +67,9 @@ impl Unit {
         Self { currency: commonest(&currencies), name: name.to_owned() }
     }
 
-    /// The unit in which to read a column that is in `own`, where this was the unit in training. A
-    /// workbook stores no currency or per cent sign, so one file may have them and the other not.
+    /// The unit in which to read a column whose own unit is `own`, where `self` was its unit in
+    /// training. A workbook stores no currency or per cent sign, so one file may have them and the
+    /// other not.
     pub(crate) fn applied_to(&self, own: &Self) -> Self {
         let is_ratio = |unit: &Self| unit.currency.is_none() && matches!(&*unit.name, "" | "%");
         let takes_own =
@@ -81,7 +83,8 @@ impl Unit {
         duration::nanoseconds_in(&self.name).is_some()
     }
 
-    /// Whether a plain number is in this unit. 12 beside 15% could be either 12% or 1200%.
+    /// Whether a number with no suffix can be taken to be in this unit. Beside 15%, 12 could mean
+    /// 12% or 1200%.
     pub(crate) fn may_be_left_out(&self) -> bool {
         self.name != "%" && !duration::is_hidden(&self.name)
     }
@@ -121,13 +124,15 @@ impl Unit {
         })
     }
 
-    /// Whether the value of `text` is other than its digits and its sign say.
+    /// Whether reading `text` changes its value from what its digits and sign show, as with `5K`,
+    /// `12%` or `(5)`.
     pub(crate) fn converts(&self, text: &str) -> bool {
         Amount::split(text).is_some_and(|amount| amount.is_debit || self.power(&amount) != Some(0))
             || duration::parse(text).is_some()
     }
 
-    /// A `value` in the unit `from` in this one, if both are durations.
+    /// Converts `value` from the unit `from` to this unit, if they are the same or both are units
+    /// of time.
     pub(crate) fn convert(&self, value: f64, from: &str) -> Option<f64> {
         if from == self.name {
             return Some(value);

@@ -12,26 +12,26 @@ use crate::{Note, Precedent, Problem, ReadOptions, Result, limits};
 /// The detector reads a few megabytes a second, and is sure well within this.
 const DETECTED_BYTES: usize = 8 << 10;
 
-/// With fewer bytes outside ASCII than this, it often takes one code page for another.
+/// With fewer non-ASCII bytes than this, the detector often takes one code page for another.
 const SURE_BYTES: usize = 100;
 
 /// Text for one task: about a millisecond's work, which stays in the core's cache.
 pub(crate) const PIECE_BYTES: usize = 256 << 10;
 /// Text read at a time. It is fixed, so that batches are the same on every machine.
 pub(crate) const BLOCK_BYTES: usize = 16 * PIECE_BYTES;
-/// More pieces are read for the guesses until there are lines enough to outnumber a title.
+/// The sample for the guesses has at least this many lines, so that rows of data outnumber a title.
 const FEWEST_SAMPLE_LINES: u64 = 50;
 
 pub(crate) struct Text<'a> {
     bytes: Box<dyn Read + 'a>,
     precedent: Option<Precedent>,
     block: Vec<u8>,
-    /// Not chosen until a byte outside ASCII gives something to go by.
+    /// `None` until the first non-ASCII byte, because ASCII says nothing about the encoding.
     decoder: Option<Decoder>,
     /// Decoded, and not yet consumed.
     pub(crate) pending: String,
     pub(crate) has_ended: bool,
-    /// Not yet passed on.
+    /// Notes that the reader has not yet taken.
     pub(crate) notes: Vec<Note>,
 }
 
@@ -52,7 +52,7 @@ impl<'a> Text<'a> {
         Ok(text)
     }
 
-    /// It blanks the first `skip` lines, which may hold anything.
+    /// Reads the sample, and blanks its first `skip` lines, which may hold anything.
     fn read_sample(&mut self, skip: u64) -> Result<()> {
         let mut size = PIECE_BYTES;
         while !self.has_ended
@@ -78,11 +78,11 @@ impl<'a> Text<'a> {
         Ok(())
     }
 
-    /// For a format whose columns are not known until its last line.
+    /// Reads the rest of the text, for a format whose columns are not known until its last line.
     pub(crate) fn read_all(&mut self) -> Result<()> {
         while !self.has_ended {
             let out_of_memory = || Problem::OutOfMemory { rows: line_ends(&self.pending) as usize };
-            // Its table will take about as much again.
+            // The table will need about as much memory again as the text.
             check_fits(2 * self.pending.len() as u128).map_err(|_| out_of_memory())?;
             if self.pending.len() - self.whole_lines().len() > limits::ROW_BYTES {
                 return Err(Problem::RowTooLong.on_line(line_ends(&self.pending) + 1));
@@ -141,8 +141,9 @@ fn detect(block: &[u8], is_last: bool, precedent: Option<&Precedent>) -> &'stati
     let guess = detector.guess(None, Utf8Detection::Allow);
     let Some(precedent) = precedent.filter(|_| guess != UTF_8) else { return guess };
 
-    // Queries are in the code page that spells the most of training's words. A tie goes to
-    // training's own if they are short, and then to the guess.
+    // For queries, pick the code page under which the most words from training appear. A tie goes
+    // to the training file's code page if the sample is short, and otherwise to the detector's
+    // guess.
     let is_short = sample.iter().filter(|byte| !byte.is_ascii()).count() < SURE_BYTES;
     let trained = precedent.encoding.as_ref().and_then(|name| Encoding::for_label(name.as_bytes()));
     let trained =

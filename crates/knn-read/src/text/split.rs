@@ -42,8 +42,8 @@ impl<'a> Tokenizer<'a> {
         Self { rest: text, lines_passed, numbers, is_misquoted, separator, quotes, unquoter }
     }
 
-    /// Fills `cells` with the next row. Returns `false`, and passes nothing, if the text has ended
-    /// or ends inside this row's quotes.
+    /// Fills `cells` with the next row. Returns `false`, and consumes nothing, if the text has
+    /// ended or ends inside this row's quotes.
     pub(crate) fn next_row(&mut self, cells: &mut Vec<Cow<'a, str>>) -> Result<bool, Problem> {
         cells.clear();
         self.numbers.clear();
@@ -157,7 +157,7 @@ impl SampleRow<'_> {
     }
 }
 
-/// Up to `count` rows, and what stopped them short.
+/// Up to `count` rows, and the error that stopped the splitting early, if any.
 pub(crate) fn first_rows(
     text: &str,
     separator: Separator,
@@ -195,7 +195,8 @@ pub(crate) fn usual_width(rows: &[SampleRow<'_>]) -> usize {
         .unwrap_or(0)
 }
 
-/// Whether a row starts as a comment or a Markdown fence does, and `#1024` or `#fff` does not.
+/// Whether a row starts like a comment or a Markdown fence. Values such as `#1024` and `#fff` do
+/// not count.
 pub(crate) fn is_comment(cells: &[Cow<'_, str>]) -> bool {
     let first = cells.first().map_or("", |first| first);
     let after_hash = first.strip_prefix('#');

@@ -20,7 +20,7 @@ pub(super) struct Binding<'a> {
 }
 
 enum CellReader<'a> {
-    /// It has no spread if nothing was learned about the numbers.
+    /// The statistics are `None` if nothing was learned about the numbers.
     Numbers(Numbers<'a>, Option<&'a Statistics>),
     Dates(Dates<'a>, &'a Statistics),
     Categories(Lookup<'a>),
@@ -31,14 +31,15 @@ struct Lookup<'a> {
     levels: &'a Levels,
     as_typed: bool,
     exact: HashMap<&'a str, usize>,
-    /// By lower case. It has `None` where several categories share that.
+    /// The categories by their names in lower case, with `None` where several share that name.
     caseless: HashMap<String, Option<usize>>,
-    /// Among categories, `-` and `None` are more categories. Among codes they are gaps.
+    /// Tells a gap. Among words, `-` and `None` are categories too, but among numeric codes they
+    /// are gaps.
     is_gap: fn(&str) -> bool,
 }
 
 impl<'a> Binding<'a> {
-    /// `is_verbatim` is whether the column was so in training.
+    /// `is_verbatim` says whether the column was read verbatim in training.
     pub(super) fn new(
         feature: &'a Feature,
         is_verbatim: bool,
@@ -64,7 +65,8 @@ impl<'a> Binding<'a> {
         Self { column, width: feature.width(), reader }
     }
 
-    /// Writes one cell's coordinates over zeros. A gap that nothing can fill stays zero.
+    /// Writes one cell's `coordinates`, which start as zeros. A gap that nothing can fill stays
+    /// zero.
     #[inline(always)]
     pub(super) fn encode(
         &self,
@@ -103,7 +105,7 @@ impl<'a> Binding<'a> {
         }
     }
 
-    /// What its cells must be, where gaps are to be filled if `fills`.
+    /// The check that the column's cells must pass. `fills` says whether gaps are to be filled.
     pub(super) fn into_check(self, fills: bool) -> Check<'a> {
         match self.reader {
             CellReader::Numbers(numbers, None) if fills => Check::Filled(numbers),
@@ -122,7 +124,7 @@ impl<'a> Binding<'a> {
         }
     }
 
-    /// Those, and what `tally` found remarkable in the rows.
+    /// The notes from [`Self::guesses`], and one for each kind of remark in `tally`.
     pub(super) fn notes(&self, table: &Table, rows: &[usize], tally: RemarkCounts) -> Vec<Note> {
         let mut notes = self.guesses(table, rows);
         for (remark, rows, first) in tally.counts() {
@@ -160,7 +162,7 @@ impl<'a> Lookup<'a> {
         };
         let mut caseless = HashMap::default();
         for (place, name) in names.clone().enumerate().filter(|_| !is_verbatim) {
-            // `1e2` is not `1E2` in another case.
+            // Numbers are not matched without case: the codes `1e2` and `1E2` stay different.
             if CellKind::of(name) != CellKind::Number {
                 caseless
                     .entry(name.to_lowercase())

@@ -21,7 +21,8 @@ use crate::{
 /// Coordinates for one task: 256 KiB, which stay in cache while each column fills its part.
 const TASK_COORDINATES: usize = 1 << 15;
 
-/// With fewer, a wide table waits for each column's cells: at 64, encoding takes twice as long.
+/// The fewest rows for one task. With fewer, a wide table spends its time fetching each column's
+/// cells: at 64 rows, encoding takes twice as long.
 const FEWEST_TASK_ROWS: usize = 256;
 
 /// Turns rows into points, in the way that it learned from the training rows.
@@ -31,21 +32,23 @@ const FEWEST_TASK_ROWS: usize = 256;
 #[serde(try_from = "State", into = "State")]
 pub struct Encoder {
     state: State,
-    /// That of the training file, unless it was UTF-8. A model saves it in a record of its own.
+    /// The training file's encoding, unless it was UTF-8. A model saves it in a record of its own.
     pub(crate) encoding: Option<String>,
     /// Whether the first coordinate is a latitude.
     pub(crate) is_place: bool,
 }
 
-/// Saved models hold this, and every type in it, field by field and variant by number. So an enum may
-/// gain a last variant, but any other change needs a new record, and this form must go on being read.
+/// The saved form of an encoder. Files store it, and every type in it, with fields in order and
+/// variants by number. So an enum may gain a variant at its end, but any other change needs a new
+/// record, and this form must stay readable.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct State {
     inputs: Vec<Input>,
     style: Style,
     missing: Vec<String>,
     verbatim: Vec<String>,
-    /// Whether the features come last first, as they must where longitude stands before latitude.
+    /// Whether the features are in reverse order, which is needed when longitude comes before
+    /// latitude.
     reversed: bool,
 }
 
@@ -172,7 +175,8 @@ impl Encoder {
             (self.features().map(|(name, _)| name.to_owned()).collect(), self.encoding.clone());
         let precedent =
             Precedent::new(names, features, *style, encoding, words.map(String::as_str));
-        // A batch may hold only the words that look like numbers.
+        // Read these columns verbatim, because a batch may by chance hold only the categories that
+        // look like numbers.
         let typed = self.features().filter(|(_, feature)| matches!(feature, Feature::Words(_)));
         ReadOptions {
             missing: missing.clone(),
@@ -186,12 +190,12 @@ impl Encoder {
         }
     }
 
-    /// The column of `table` that answers to the id in training, if there is one.
+    /// The column of `table` that matches the id column in training, if there is one.
     pub fn id_column<'t>(&self, table: &'t Table) -> Result<Option<&'t Column>> {
         self.counterpart(table, Reason::Id)
     }
 
-    /// The column of `table` that answers to the target in training, if there is one.
+    /// The column of `table` that matches the target column in training, if there is one.
     #[cfg(feature = "model")]
     pub(crate) fn target_column<'t>(&self, table: &'t Table) -> Result<Option<&'t Column>> {
         self.counterpart(table, Reason::Target)
@@ -241,8 +245,8 @@ impl Encoder {
         (0..len).map(move |place| if self.state.reversed { len - 1 - place } else { place })
     }
 
-    /// The coordinates of `rows` and the notes on them. It stops at the first bad cell, and knows
-    /// nothing of rows that could not be read.
+    /// The coordinates of `rows`, and the notes on them. It fails at the first bad cell. It does
+    /// not detect rows that could not be read, so the caller must screen those out first.
     pub(crate) fn encode_screened(
         &self,
         table: &Table,
@@ -284,8 +288,8 @@ impl Encoder {
 
 #[cfg(feature = "model")]
 impl Encoder {
-    /// For a model that was not fitted to a table: so many `columns` of numbers, by name if it has
-    /// `names`, which a target may follow.
+    /// An encoder for a model that was not fitted to a table. It expects `columns` columns of
+    /// numbers, and perhaps a target after them. They are matched by name if there are `names`.
     pub(crate) fn of_numbers(names: Option<&[String]>, columns: usize) -> Self {
         let name = |place| {
             names.map_or_else(
@@ -306,7 +310,8 @@ impl Encoder {
         Self { state, encoding: None, is_place: false }
     }
 
-    /// Takes those that have a gap out of `rows`, and notes each column that had any.
+    /// Removes from `rows` each row that has a gap, and returns a note for each column that had
+    /// any.
     pub(crate) fn keep_complete(&self, table: &Table, rows: &mut Vec<usize>) -> Result<Vec<Note>> {
         let bindings = self.bind(table, &self.match_columns(table)?);
         let mut notes = Vec::new();
@@ -323,7 +328,8 @@ impl Encoder {
         Ok(notes)
     }
 
-    /// An example of each guess about the cells of the training `table`, from its first `rows` to have one.
+    /// A note for each guess about the cells of the training `table`, with the first of `rows` that
+    /// it affects as an example.
     pub(crate) fn guesses(&self, table: &Table, rows: &[usize]) -> Result<Vec<Note>> {
         let bindings = self.bind(table, &self.match_columns(table)?);
         Ok(bindings

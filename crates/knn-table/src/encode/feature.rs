@@ -7,29 +7,31 @@ use serde::{Deserialize, Serialize};
 use crate::categories::{Categories, lookalikes};
 use crate::{Column, DateOrder, Kind, Note, Problem, Result, Table, limits};
 
-/// New data often strays a little past the training range. This many widths past is a mistake.
+/// New data often strays a little past the training range. A value this many times the range's
+/// width beyond it is probably a mistake.
 const FAR_WIDTHS: f64 = 3.0;
-/// Too large a unit brings values near zero, which may be no great distance. Units differ by
-/// factors of 60 and more.
+/// A value this many times smaller than the training minimum is probably in too large a unit, even
+/// if it lies within a few widths of the range. Units usually differ by a factor of 60 or more.
 const FAR_FACTOR: f64 = 20.0;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) enum Feature {
-    /// With their currency and unit, which may be empty.
+    /// Numbers, with their currency and unit, which may be empty.
     Numbers(Statistics, String),
     Dates(Statistics, Option<DateOrder>),
     /// Categories among which `1.0` is `1`.
     Categories(Levels),
     /// Numbers that nothing was learned about, so that a gap cannot be filled.
     Plain,
-    /// Categories that are as they were typed.
+    /// Categories that keep their spelling, so that `1.0` is not `1`.
     Words(Levels),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Levels {
     pub(super) names: Vec<String>,
-    /// The place of the name that gaps take. That name is empty if gaps were commonest.
+    /// The position in `names` of the category that fills gaps. Its name is empty if gaps are a
+    /// category of their own.
     pub(super) fill: usize,
     gaps: usize,
 }
@@ -75,7 +77,8 @@ impl Feature {
         let Some(mut fill) = (0..names.len()).rev().max_by_key(|&place| counts[place]) else {
             return Ok(None);
         };
-        // Filling a column that is ticked or left blank would tick every row.
+        // Gaps become their own category. In a column that is either ticked or left blank, filling
+        // them would tick every row.
         if gaps > counts[fill] || gaps > 0 && names.len() == 1 {
             fill = names.len();
             names.push(String::new());

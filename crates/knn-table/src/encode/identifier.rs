@@ -13,19 +13,21 @@ use knn_read::values::Numbers;
 
 use crate::{Column, Kind, Reason};
 
-/// Fewer rows than this count 1, 2, 3 by chance too often.
+/// Fewer rows than this too often hold 1, 2, 3 by chance.
 const FEWEST_FROM_ONE: usize = 4;
-/// With steps left out, or from another start, it takes this many to rule out a sorted measurement.
+/// If a count skips numbers or starts elsewhere than 0 or 1, it takes this many rows to tell it
+/// from a sorted measurement.
 const FEWEST_OTHERWISE: usize = 30;
 
 pub(super) enum IdEvidence {
     /// The file or the column's name says so.
     Stated(Reason),
-    /// It only counts in the file's order, as the axis of a grid does too.
+    /// The values count up or down in the file's order, but so does the axis of a grid.
     BareCount,
 }
 
-/// It looks at the whole table, because a part of the row numbers no longer looks like them.
+/// The evidence that a column identifies rows. It looks at the whole table, because a subset of row
+/// numbers no longer looks like row numbers.
 pub(super) fn evidence(column: &Column) -> Result<Option<IdEvidence>> {
     let is_unnamed = match column.declared {
         Declared::Index => return Ok(Some(IdEvidence::Stated(Reason::Index))),

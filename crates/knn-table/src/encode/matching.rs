@@ -13,10 +13,11 @@ pub(super) struct Matched<'t> {
 }
 
 impl<'t> Matched<'t> {
-    /// `has_header` is of the training table.
+    /// `has_header` says whether the training table had a header.
     pub(super) fn new(inputs: &[Input], has_header: bool, table: &'t Table) -> Result<Self> {
         if has_header && table.style.has_header {
-            // pandas numbers the columns of a bare array.
+            // pandas names the columns of a plain array 0, 1, 2. If those names do not match, match
+            // by position.
             let named = table.columns.iter().filter(|column| !is_index(column));
             let are_numbered =
                 named.zip(0..).all(|(column, number)| column.name.parse() == Ok(number));
@@ -44,7 +45,8 @@ fn by_name<'t>(inputs: &[Input], table: &'t Table) -> Result<Vec<Option<&'t Colu
     inputs.iter().map(find).collect()
 }
 
-/// `table` has all of the training columns, all but the target, or the features.
+/// Matches by position. `table` must have all the training columns, or all but the target, or only
+/// the features.
 fn by_position<'t>(inputs: &[Input], table: &'t Table) -> Result<Vec<Option<&'t Column>>> {
     let subsets: [fn(&Role) -> bool; 3] = [
         |_| true,

@@ -2,7 +2,8 @@
 
 /// What to make of each column, given by name or by number from 1. The default guesses everything.
 ///
-/// A column that is named more than once takes the first of its parts, in the order below.
+/// If a column is named in more than one field, the first of those fields applies, in the order
+/// below.
 #[derive(Clone, Debug, Default)]
 pub struct EncodeOptions {
     /// The column to predict, which is never a feature.

@@ -1,6 +1,6 @@
-//! Counts what is remarkable in a column as it is encoded.
+//! Counts the cells that need a note, as a column is encoded.
 
-/// What is remarkable about an encoded cell.
+/// Why an encoded cell needs a note.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Remark {
     Filled,

@@ -10,9 +10,10 @@ use super::identifier::{self, IdEvidence};
 use crate::categories::has_more_than;
 use crate::{Column, EncodeOptions, Kind, Problem, Reason, Result, Table, limits};
 
-/// This many categories are kept even if they seldom repeat, as in a small table they must.
+/// A column with up to this many different words holds categories even if they seldom repeat, as
+/// they cannot in a small table.
 const ALWAYS_CATEGORIES: usize = 10;
-/// In this many rows, text that never repeats is names.
+/// With at least this many rows, text that never repeats is taken for identifiers.
 const FEWEST_NAMES: usize = 5;
 
 /// A column of the training table.
@@ -37,7 +38,7 @@ impl Role {
 /// A kind of feature, or a reason for none.
 pub(super) type ColumnUse = Result<Kind, Reason>;
 
-/// What to make of each column, by `rows`.
+/// Decides how each column is used, judging by `rows`.
 pub(super) fn choose(
     table: &Table,
     rows: &[usize],
@@ -49,7 +50,8 @@ pub(super) fn choose(
         None => guess(column, rows, options).map_err(|error| table.error(error)),
     });
     let guesses: Vec<_> = guesses.collect::<Result<_>>()?;
-    // A bare count may be the axis of a grid, or with nothing else the x of a small example.
+    // A column that only counts is kept in a search, where it may be the axis of a grid. It is also
+    // kept if there is no other feature, as with the x of a small example.
     let is_kept = options.numbers_only || guesses.iter().flatten().all(Result::is_err);
     let count = if is_kept { Ok(Kind::Numbers) } else { Err(Reason::RowNumbers) };
     let check = |(column, guess): (&Column, Option<ColumnUse>)| match (guess, column.declared) {
@@ -69,7 +71,8 @@ pub(super) fn assign(table: &Table, rows: &[usize], options: &EncodeOptions) -> 
             .map_or(Role::LeftOut(Reason::Empty), Role::Feature)),
         Err(reason) => Ok(Role::LeftOut(reason)),
     };
-    // All are gathered first, so that the error is the leftmost and not the quickest.
+    // Collect every result first, so that the error is always the leftmost column's, whichever
+    // thread finishes first.
     let roles: Vec<_> = table.columns.par_iter().zip(choices).map(fit).collect();
     roles.into_iter().collect()
 }
@@ -102,7 +105,8 @@ pub(super) fn named_choices(
     Ok(choices)
 }
 
-/// It is `None` for a bare count.
+/// Guesses how a column is used. It returns `None` for one that only counts the rows, which the
+/// caller decides.
 fn guess(
     column: &Column,
     rows: &[usize],

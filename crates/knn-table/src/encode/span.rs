@@ -23,7 +23,7 @@ impl Span<'_> {
                 let marked = own.iter().position(|&indicator| indicator != 0.0);
                 marked.map_or("a new category", |place| &levels.names[place]).to_owned()
             }
-            // Twelve digits drop what scaling and its undoing have added.
+            // Rounding to twelve digits removes the error from scaling and then unscaling.
             _ => format!("{:.11e}", own[0]).parse().unwrap_or(own[0]).to_string(),
         }
     }

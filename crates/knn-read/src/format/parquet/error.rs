@@ -4,7 +4,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::{Problem, Result};
 
-/// The crate panics on some damaged pages. A source that has failed is never used again.
+/// Turns a panic into an error, because the `parquet` crate panics on some damaged pages. This is
+/// unwind-safe because a source that has failed is never used again.
 pub(super) fn catching<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     catch_unwind(AssertUnwindSafe(work)).map_err(|_| unreadable("a page is damaged"))?
 }

@@ -21,9 +21,9 @@ pub(super) struct SchemaField {
     pub(super) name: String,
     nesting: Nesting,
     pub(super) declared: Declared,
-    /// Those of its leaves.
+    /// The paths of its leaf columns.
     pub(super) paths: Vec<ColumnPath>,
-    /// The columns that it makes.
+    /// The number of table columns that it makes.
     pub(super) width: usize,
 }
 
@@ -89,8 +89,8 @@ impl SchemaField {
         fields.push(Self { name, nesting, declared, paths: paths.collect(), width: 1 });
     }
 
-    /// Learns its width from the rows. It returns whether it has one, which lists of different
-    /// lengths do not.
+    /// Finds the field's width from its first rows. Returns `false` if it has none, as when its
+    /// lists differ in length.
     pub(super) fn measure(&mut self, groups: &RowGroups) -> Result<bool, Problem> {
         if !matches!(self.nesting, Nesting::Numbers | Nesting::SparkVector) {
             return Ok(self.nesting != Nesting::OtherList);
@@ -120,7 +120,7 @@ impl SchemaField {
         })
     }
 
-    /// Adds its columns to a `piece` that has its lines.
+    /// Reads the field's columns into `piece`, whose `lines` are already filled in.
     pub(super) fn read(&self, leaves: &mut [LeafColumn], piece: &mut Piece) -> Result<(), Problem> {
         let (rows, place) = (piece.lines.len(), piece.columns.len());
         let mut records = read_each(leaves, rows)?;

@@ -161,7 +161,7 @@ impl Meaning {
 
     fn push_integer(self, cells: &mut Cells, value: i128) -> Result<(), Problem> {
         match self {
-            // Parsing rounds once, where dividing would twice.
+            // Parsing rounds only once. Converting and then dividing would round twice.
             Self::Decimal { scale: scale @ 1.. } => {
                 cells.push_number(format!("{value}e-{scale}").parse().map_err(unreadable)?)
             }

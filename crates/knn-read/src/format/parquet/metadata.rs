@@ -11,7 +11,7 @@ use polars_arrow_format::ipc::{MessageHeaderRef, MessageRef, TimeUnit, TypeRef};
 pub(super) fn pandas_index(metadata: &ParquetMetaData) -> Vec<String> {
     let read = || {
         let pandas: serde_json::Value = serde_json::from_str(value(metadata, "pandas")?).ok()?;
-        // A range, which is not stored, is an object.
+        // A `RangeIndex` has no stored column. It appears here as an object, and is skipped.
         let names =
             pandas.get("index_columns")?.as_array()?.iter().filter_map(|name| name.as_str());
         Some(names.map(str::to_owned).collect())

@@ -1,4 +1,4 @@
-//! Parquet, read by column. The crate's row reader is slow, and panics on some types.
+//! Parquet, read by column. The `parquet` crate's row reader is slow, and panics on some types.
 
 mod error;
 mod field;
@@ -21,7 +21,7 @@ use parts::{PartFile, RowGroups};
 struct Parquet {
     groups: RowGroups,
     fields: Vec<SchemaField>,
-    /// Those of each field, in the open group of rows.
+    /// The leaf columns of each field, in the open row group.
     leaves: Vec<Vec<LeafColumn>>,
     rows_left_in_group: usize,
     rows_read: u64,

@@ -15,7 +15,8 @@ use super::leaf::LeafColumn;
 use super::metadata;
 use crate::Problem;
 
-/// Folders are seldom partitioned by more than three keys, and a link may lead back up.
+/// The deepest nesting of folders. Real data seldom has over three levels, and a symbolic link
+/// could make a loop.
 const DEEPEST: usize = 16;
 
 pub(super) struct PartFile {
@@ -40,7 +41,8 @@ impl PartFile {
         let mut parts = Vec::new();
         Self::at(folder).gather(DEEPEST, &mut parts)?;
         let is_parquet = |part: &Self| part.path.extension().is_some_and(|end| end == "parquet");
-        // Parts need no extension, but where some have it the other files are not parts.
+        // Part files need no extension. But if some end in `.parquet`, the other files are not
+        // parts.
         if parts.iter().any(is_parquet) {
             parts.retain(is_parquet);
         } else if parts.first().is_none_or(|first| first.open().is_err()) {
@@ -104,7 +106,7 @@ fn natural_order(name: &str) -> Vec<(Option<u128>, String)> {
 /// The number of rows in a group, and the leaves of each field in it.
 type RowGroup = (usize, Vec<Vec<LeafColumn>>);
 
-/// A place among the groups of rows of some parts.
+/// A cursor over the row groups of all the part files.
 #[derive(Clone)]
 pub(super) struct RowGroups {
     parts: Rc<[PartFile]>,
@@ -129,7 +131,7 @@ impl RowGroups {
         &*self.file
     }
 
-    /// Only a single part says how many rows there are in all.
+    /// The total number of rows, which is known in advance only if there is a single part.
     pub(super) fn claimed_rows(&self) -> Option<usize> {
         let rows = self.file.metadata().file_metadata().num_rows();
         rows.try_into().ok().filter(|_| self.parts.len() == 1)

@@ -29,7 +29,7 @@ pub(super) struct Book<'a> {
 
 #[derive(Default)]
 pub(super) struct SheetCells {
-    /// Those that are not empty, with their rows and columns.
+    /// The cells that are not empty, with their rows and columns.
     pub(super) values: Vec<((u32, u32), Value<'static>)>,
     /// The columns that hold durations or times of day, which are numbers of days.
     pub(super) durations: BTreeSet<u32>,
@@ -65,7 +65,8 @@ impl<'a> Book<'a> {
         self.sheets.sheets_metadata().len() > 1
     }
 
-    /// The one that is `wanted`, or else the first visible one that holds a table, or the fullest.
+    /// The name of the `wanted` sheet, or else of the first visible sheet that holds a table, or
+    /// else of the fullest.
     pub(super) fn pick_sheet(&mut self, wanted: Option<&str>) -> Result<String, Problem> {
         let sheets = self.sheets.sheet_names();
         if let Some(wanted) = wanted {
@@ -89,7 +90,7 @@ impl<'a> Book<'a> {
         fullest.1.ok_or(Problem::NoRows)
     }
 
-    /// It may stop once it has the `most` that are wanted.
+    /// The cells of `sheet`. It may stop early once it has `most` of them.
     pub(super) fn cells(&mut self, sheet: &str, most: usize) -> Result<SheetCells, Problem> {
         let (mut cells, mut formulas) = (SheetCells::default(), Vec::new());
         // A formula's value is kept aside until it is known to have been calculated.
@@ -98,7 +99,8 @@ impl<'a> Book<'a> {
             false => cells.push(at, value),
         };
         if let Sheets::Xlsx(book) = &mut self.sheets {
-            // A range would have room for every cell up to the farthest.
+            // Stream the cells, because calamine's `Range` allocates for every cell up to the
+            // farthest one used.
             let mut reader = book.worksheet_cells_reader(sheet).map_err(damaged)?;
             while cells.values.len() < most
                 && let Some(cell) = reader.next_cell_with_formula_metadata().map_err(damaged)?
@@ -114,7 +116,8 @@ impl<'a> Book<'a> {
             for (row, column, formula) in formulas.used_cells() {
                 let at = place(formulas.start(), row, column);
                 let value = match formula.as_str() {
-                    // LibreOffice writes a constant so, and may store its value as a number.
+                    // LibreOffice writes a boolean as this formula, and may store its value as a
+                    // number.
                     "of:=TRUE()" => Data::Bool(true),
                     "of:=FALSE()" => Data::Bool(false),
                     _ => values.get_value(at).cloned().unwrap_or_default(),

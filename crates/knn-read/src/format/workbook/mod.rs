@@ -19,14 +19,14 @@ use crate::text::split::{SAMPLE_ROWS, SampleRow};
 use crate::{Column, Note, Problem, ReadOptions, Result, Separator, limits};
 use book::{Book, SheetCells, damaged};
 
-/// The rows that a sheet can have.
+/// The most rows that a sheet can have.
 const ROWS: u32 = 1 << 20;
 
 /// The rows and the columns of a sheet that are used.
 struct Sheet {
-    /// By their numbers from 0. Each has a value for each of `columns`.
+    /// The used rows, keyed by their numbers from 0. Each has a value for each of `columns`.
     rows: BTreeMap<u32, Vec<Value<'static>>>,
-    /// Their numbers from 0.
+    /// The numbers of the used columns, from 0.
     columns: Vec<u32>,
     /// The next row to give, which is a row of gaps if it is not used.
     next: u32,
@@ -42,7 +42,7 @@ pub(super) fn open(mut bytes: impl Read, options: &ReadOptions) -> Result<Opened
             .then(|| Note::Sheet { name: name.clone() });
         Ok::<_, Problem>((book.cells(&name, usize::MAX)?, book.merges(&name)?, note))
     };
-    // The crate panics on some damaged files.
+    // calamine panics on some damaged files.
     let (SheetCells { values, durations }, merges, note) =
         catch_unwind(AssertUnwindSafe(read)).map_err(|_| damaged("it is damaged"))??;
     let mut sheet = Sheet::new(values, options.skip.unwrap_or(0))?;
@@ -110,7 +110,8 @@ impl Sheet {
         Ok(Self { rows, columns, next: 0 })
     }
 
-    /// The first rows as text. A number has no decimal mark as it is stored, so it may be left out.
+    /// The first rows as text. Guessing the decimal mark leaves out the stored numbers, which say
+    /// nothing about it.
     fn sample(&self, with_numbers: bool) -> Vec<SampleRow<'_>> {
         let rows = self.rows.iter().take(SAMPLE_ROWS).map(|(&row, values)| {
             let cells = values.iter().map(|value| match value {

@@ -5,7 +5,7 @@ use std::io::{BufReader, Read};
 use calamine::Dimensions;
 use quick_xml::events::{BytesStart, Event};
 
-/// Those of the sheet at a `place` from 0, given the workbook's `content.xml`.
+/// The merged ranges of the sheet at position `place`, from 0, given the workbook's `content.xml`.
 pub(super) fn read(content: impl Read, place: usize) -> quick_xml::Result<Vec<Dimensions>> {
     let (mut xml, mut buffer) =
         (quick_xml::Reader::from_reader(BufReader::new(content)), Vec::new());
@@ -40,7 +40,7 @@ pub(super) fn read(content: impl Read, place: usize) -> quick_xml::Result<Vec<Di
     }
 }
 
-/// It is 1 unless the attribute says more.
+/// The count in the attribute `name`, which is at least 1.
 fn count(tag: &BytesStart<'_>, name: &str) -> u32 {
     let attribute = tag.try_get_attribute(name).ok().flatten();
     attribute.and_then(|attribute| attribute.value.parse().ok()).unwrap_or(1).max(1)
