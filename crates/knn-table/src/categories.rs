@@ -1,22 +1,25 @@
 //! The different values in some rows of a column.
 
-use foldhash::HashMap;
-use knn_core::memory::reserved_vec;
+use std::hash::Hash;
 
-use crate::cells::Cell;
-use crate::spelling::name::Finder;
-use crate::values::Numbers;
+use foldhash::{HashMap, HashSet};
+use knn_core::memory::reserved_vec;
+use knn_read::cells::CellValue;
+use knn_read::spelling::name::Finder;
+use knn_read::values::Numbers;
+
 use crate::{Column, Kind, Note, Table};
 
 pub(crate) struct Categories {
-    /// Numbers by size, then text, so that the order of the rows changes nothing.
+    /// The names, sorted so that the order of the rows changes nothing: numbers by size, then text.
     pub(crate) names: Vec<String>,
     /// Each row's place in `names`, or `None` for a gap.
     pub(crate) places: Vec<Option<u32>>,
 }
 
 impl Categories {
-    /// It is `None` if there are more than the `limit`. Unless they are `as_typed`, `1` and `1.0` are one.
+    /// The categories in `rows`, or `None` if there are more than `limit`. Unless `as_typed` is
+    /// set, `1` and `1.0` are one category.
     pub(crate) fn of(
         column: &Column,
         rows: &[usize],
@@ -25,7 +28,7 @@ impl Categories {
     ) -> knn_core::Result<Option<Self>> {
         // Spelling a number costs more than hashing it, so each value is spelled once.
         let (mut found, numbers) = (Vec::new(), Numbers::of(column));
-        let mut seen: HashMap<Cell<'_>, Option<u32>> = HashMap::default();
+        let mut seen: HashMap<CellValue<'_>, Option<u32>> = HashMap::default();
         let mut places = reserved_vec(rows.len())?;
         for &row in rows {
             places.push(*seen.entry(column.cells.get(row)).or_insert_with(|| {
@@ -66,4 +69,13 @@ pub(crate) fn gap_word(table: &Table, column: &Column) -> Option<Note> {
         let word = column.cells.get(row).word().filter(|_| column.category(row).is_none())?;
         Some(Note::read_as(column, word, table.lines[row], "a gap", "--verbatim keeps it"))
     })
+}
+
+/// Whether `items` has more than `limit` different values. It stops as soon as it knows.
+pub(crate) fn has_more_than<T: Eq + Hash>(
+    limit: usize,
+    mut items: impl Iterator<Item = T>,
+) -> bool {
+    let mut seen = HashSet::default();
+    items.any(|item| seen.insert(item) && seen.len() > limit)
 }

@@ -1,41 +1,43 @@
 //! What is learned about one column.
 
 use knn_core::memory::reserved_vec;
+use knn_read::values::{Dates, Numbers};
 use serde::{Deserialize, Serialize};
 
 use crate::categories::{Categories, lookalikes};
-use crate::values::{Dates, Numbers};
 use crate::{Column, DateOrder, Kind, Note, Problem, Result, Table, limits};
 
-/// New data often strays a little past the training range. This many widths past is a mistake.
+/// New data often strays a little past the training range. A value this many times the range's
+/// width beyond it is probably a mistake.
 const FAR_WIDTHS: f64 = 3.0;
-/// Too large a unit brings values near zero, which may be no great distance. Units differ by
-/// factors of 60 and more.
+/// A value this many times smaller than the training minimum is probably in too large a unit, even
+/// if it lies within a few widths of the range. Units usually differ by a factor of 60 or more.
 const FAR_FACTOR: f64 = 20.0;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) enum Feature {
-    /// With their currency and unit, which may be empty.
-    Numbers(Spread, String),
-    Dates(Spread, Option<DateOrder>),
+    /// Numbers, with their currency and unit, which may be empty.
+    Numbers(Statistics, String),
+    Dates(Statistics, Option<DateOrder>),
     /// Categories among which `1.0` is `1`.
     Categories(Levels),
     /// Numbers that nothing was learned about, so that a gap cannot be filled.
     Plain,
-    /// Categories that are as they were typed.
+    /// Categories that keep their spelling, so that `1.0` is not `1`.
     Words(Levels),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Levels {
     pub(super) names: Vec<String>,
-    /// The place of the name that gaps take. That name is empty if gaps were commonest.
+    /// The position in `names` of the category that fills gaps. Its name is empty if gaps are a
+    /// category of their own.
     pub(super) fill: usize,
     gaps: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Spread {
+pub(super) struct Statistics {
     low: f64,
     pub(super) median: f64,
     high: f64,
@@ -53,13 +55,13 @@ impl Feature {
         Ok(match kind {
             Kind::Numbers => {
                 let numbers = Numbers::of(column);
-                Spread::of(table, column, rows, |row| numbers.get(row))?
-                    .map(|spread| Self::Numbers(spread, column.unit().to_string()))
+                Statistics::of(table, column, rows, |row| numbers.get(row))?
+                    .map(|statistics| Self::Numbers(statistics, column.unit().to_string()))
             }
             Kind::Dates => {
                 let dates = Dates::of(table, column, None);
-                Spread::of(table, column, rows, |row| dates.get(row))?
-                    .map(|spread| Self::Dates(spread, dates.order))
+                Statistics::of(table, column, rows, |row| dates.get(row))?
+                    .map(|statistics| Self::Dates(statistics, dates.order))
             }
             Kind::Text => Self::fit_categories(column, rows)
                 .map_err(|problem| table.error(problem).in_column(&column.name))?,
@@ -75,7 +77,8 @@ impl Feature {
         let Some(mut fill) = (0..names.len()).rev().max_by_key(|&place| counts[place]) else {
             return Ok(None);
         };
-        // Filling a column that is ticked or left blank would tick every row.
+        // Gaps become their own category. In a column that is either ticked or left blank, filling
+        // them would tick every row.
         if gaps > counts[fill] || gaps > 0 && names.len() == 1 {
             fill = names.len();
             names.push(String::new());
@@ -104,15 +107,17 @@ impl Feature {
     #[cfg(feature = "model")]
     pub(super) fn largest(&self) -> f64 {
         match self {
-            Self::Numbers(spread, _) | Self::Dates(spread, _) => spread.high.max(-spread.low),
+            Self::Numbers(statistics, _) | Self::Dates(statistics, _) => {
+                statistics.high.max(-statistics.low)
+            }
             Self::Categories(_) | Self::Words(_) | Self::Plain => 1.0,
         }
     }
 
     pub(super) fn is_valid(&self) -> bool {
         match self {
-            Self::Numbers(spread, _) | Self::Dates(spread, _) => {
-                [f64::MIN, spread.low, spread.median, spread.high, f64::MAX].is_sorted()
+            Self::Numbers(statistics, _) | Self::Dates(statistics, _) => {
+                [f64::MIN, statistics.low, statistics.median, statistics.high, f64::MAX].is_sorted()
             }
             Self::Categories(Levels { names, fill, .. })
             | Self::Words(Levels { names, fill, .. }) => {
@@ -125,11 +130,11 @@ impl Feature {
     pub(super) fn notes(&self, name: &str) -> Vec<Note> {
         let column = name.to_owned();
         match *self {
-            Self::Numbers(Spread { median: fill, gaps, .. }, _) => {
+            Self::Numbers(Statistics { median: fill, gaps, .. }, _) => {
                 vec![Note::Numbers { column, gaps, fill }]
             }
             Self::Plain => vec![Note::Numbers { column, gaps: 0, fill: 0.0 }],
-            Self::Dates(Spread { median: fill, gaps, .. }, _) => {
+            Self::Dates(Statistics { median: fill, gaps, .. }, _) => {
                 vec![Note::Dates { column, gaps, fill }]
             }
             Self::Categories(ref levels) | Self::Words(ref levels) => {
@@ -146,7 +151,7 @@ impl Feature {
     }
 }
 
-impl Spread {
+impl Statistics {
     fn of(
         table: &Table,
         column: &Column,

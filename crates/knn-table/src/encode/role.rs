@@ -1,19 +1,27 @@
 //! Decides which columns become features, and of which kind.
 
+use knn_read::Declared;
+use knn_read::cells::CellValue;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::feature::Feature;
-use super::identifier::{self, Evidence};
-use crate::cells::Cell;
-use crate::column::Declared;
-use crate::kind::has_more_than;
+use super::identifier::{self, IdEvidence};
+use crate::categories::has_more_than;
 use crate::{Column, EncodeOptions, Kind, Problem, Reason, Result, Table, limits};
 
-/// This many categories are kept even if they seldom repeat, as in a small table they must.
+/// A column with up to this many different words holds categories even if they seldom repeat, as
+/// they cannot in a small table.
 const ALWAYS_CATEGORIES: usize = 10;
-/// In this many rows, text that never repeats is names.
+/// With at least this many rows, text that never repeats is taken for identifiers.
 const FEWEST_NAMES: usize = 5;
+
+/// A column of the training table.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Input {
+    pub(super) name: String,
+    pub(super) role: Role,
+}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) enum Role {
@@ -28,24 +36,25 @@ impl Role {
 }
 
 /// A kind of feature, or a reason for none.
-pub(super) type Choice = Result<Kind, Reason>;
+pub(super) type ColumnUse = Result<Kind, Reason>;
 
-/// What to make of each column, by `rows`.
+/// Decides how each column is used, judging by `rows`.
 pub(super) fn choose(
     table: &Table,
     rows: &[usize],
     options: &EncodeOptions,
-) -> Result<Vec<Choice>> {
+) -> Result<Vec<ColumnUse>> {
     let columns = table.columns.par_iter().zip(named_choices(table, options)?);
     let guesses = columns.map(|(column, named)| match named {
         Some(_) => Ok(named),
         None => guess(column, rows, options).map_err(|error| table.error(error)),
     });
     let guesses: Vec<_> = guesses.collect::<Result<_>>()?;
-    // A bare count may be the axis of a grid, or with nothing else the x of a small example.
+    // A column that only counts is kept in a search, where it may be the axis of a grid. It is also
+    // kept if there is no other feature, as with the x of a small example.
     let is_kept = options.numbers_only || guesses.iter().flatten().all(Result::is_err);
     let count = if is_kept { Ok(Kind::Numbers) } else { Err(Reason::RowNumbers) };
-    let check = |(column, guess): (&Column, Option<Choice>)| match (guess, column.declared) {
+    let check = |(column, guess): (&Column, Option<ColumnUse>)| match (guess, column.declared) {
         (Some(Ok(_)), Declared::Unreadable(what)) => {
             Err(table.error(Problem::UnreadableColumn(what)).in_column(&column.name))
         }
@@ -57,17 +66,21 @@ pub(super) fn choose(
 /// Each column's role, with its feature fitted on `rows`.
 pub(super) fn assign(table: &Table, rows: &[usize], options: &EncodeOptions) -> Result<Vec<Role>> {
     let choices = choose(table, rows, options)?;
-    let fit = |(column, choice): (&Column, Choice)| match choice {
+    let fit = |(column, choice): (&Column, ColumnUse)| match choice {
         Ok(kind) => Ok(Feature::fit(table, column, rows, kind)?
             .map_or(Role::LeftOut(Reason::Empty), Role::Feature)),
         Err(reason) => Ok(Role::LeftOut(reason)),
     };
-    // All are gathered first, so that the error is the leftmost and not the quickest.
+    // Collect every result first, so that the error is always the leftmost column's, whichever
+    // thread finishes first.
     let roles: Vec<_> = table.columns.par_iter().zip(choices).map(fit).collect();
     roles.into_iter().collect()
 }
 
-pub(super) fn named_choices(table: &Table, options: &EncodeOptions) -> Result<Vec<Option<Choice>>> {
+pub(super) fn named_choices(
+    table: &Table,
+    options: &EncodeOptions,
+) -> Result<Vec<Option<ColumnUse>>> {
     let finder = table.finder();
     let mut choices = vec![None; table.columns.len()];
     for (names, choice) in [
@@ -92,18 +105,19 @@ pub(super) fn named_choices(table: &Table, options: &EncodeOptions) -> Result<Ve
     Ok(choices)
 }
 
-/// It is `None` for a bare count.
+/// Guesses how a column is used. It returns `None` for one that only counts the rows, which the
+/// caller decides.
 fn guess(
     column: &Column,
     rows: &[usize],
     options: &EncodeOptions,
-) -> knn_core::Result<Option<Choice>> {
+) -> knn_core::Result<Option<ColumnUse>> {
     if column.declared == Declared::Label && options.target.is_none() {
         return Ok(Some(Err(Reason::Target)));
     }
     Ok(Some(match (identifier::evidence(column)?, column.kind()) {
-        (Some(Evidence::BareCount), _) => return Ok(None),
-        (Some(Evidence::Stated(reason)), _) => Err(reason),
+        (Some(IdEvidence::BareCount), _) => return Ok(None),
+        (Some(IdEvidence::Stated(reason)), _) => Err(reason),
         (_, Kind::Dates | Kind::Text) if options.numbers_only => Err(Reason::NotNumbers),
         (_, Kind::Text) if is_free_text(column, rows) => Err(Reason::FreeText),
         (_, kind) => Ok(kind),
@@ -112,7 +126,7 @@ fn guess(
 
 fn is_free_text(column: &Column, rows: &[usize]) -> bool {
     let cells =
-        || rows.iter().map(|&row| column.cells.get(row)).filter(|&cell| cell != Cell::Empty);
+        || rows.iter().map(|&row| column.cells.get(row)).filter(|&cell| cell != CellValue::Empty);
     let filled = cells().count();
     let never_repeats = filled.max(FEWEST_NAMES) - 1;
     has_more_than(
