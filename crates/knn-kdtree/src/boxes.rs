@@ -14,26 +14,26 @@ use knn_search::tree::{Bounds, Cell, Node};
 use rayon::prelude::*;
 
 /// The 16 low ends on one axis, then the 16 high ends.
-type Axis<F> = [[F; LANES]; 2];
+type Intervals<F> = [[F; LANES]; 2];
 
 pub(crate) struct Boxes<F> {
-    /// For each node, an [`Axis`] for each dimension.
+    /// For each node, the [`Intervals`] for each dimension.
     pub(crate) ends: Array<F>,
 }
 
 #[inline(always)]
-fn axes<F>(ends: &[F]) -> &[Axis<F>] {
+fn axes<F>(ends: &[F]) -> &[Intervals<F>] {
     ends.as_chunks().0.as_chunks().0
 }
 
 #[inline(always)]
-fn axes_mut<F>(ends: &mut [F]) -> &mut [Axis<F>] {
+fn axes_mut<F>(ends: &mut [F]) -> &mut [Intervals<F>] {
     ends.as_chunks_mut().0.as_chunks_mut().0
 }
 
 impl<F> Boxes<F> {
     #[inline(always)]
-    fn of_node(&self, node: usize, dimension: usize) -> &[Axis<F>] {
+    fn of_node(&self, node: usize, dimension: usize) -> &[Intervals<F>] {
         let width = 2 * LANES * dimension;
         axes(&self.ends[node * width..][..width])
     }
@@ -112,7 +112,7 @@ impl<F: Float> Bounds<F> for Boxes<F> {
     }
 
     fn gap(&self, space: &Space<F>, node: usize, [a, b]: [usize; 2]) -> Result<F> {
-        let gap = |[lows, highs]: &Axis<F>| {
+        let gap = |[lows, highs]: &Intervals<F>| {
             [lows[a] - highs[b], lows[b] - highs[a]].into_iter().find(|&gap| gap > F::ZERO)
         };
         let axes = self.of_node(node, space.dimension()).iter();
@@ -127,7 +127,11 @@ impl<F: Float> Bounds<F> for Boxes<F> {
 
 /// The sum from `query` to the nearest point of each box.
 #[inline(always)]
-fn fold_gaps<K: Fold, S: Simd, F: Float>(simd: S, query: &[F], axes: &[Axis<F>]) -> Lanes<S, F> {
+fn fold_gaps<K: Fold, S: Simd, F: Float>(
+    simd: S,
+    query: &[F],
+    axes: &[Intervals<F>],
+) -> Lanes<S, F> {
     let mut sums = Lanes::splat(simd, F::ZERO);
     for (&value, [lows, highs]) in query.iter().zip(axes) {
         let value = Lanes::splat(simd, value);
@@ -142,7 +146,7 @@ fn fold_gaps<K: Fold, S: Simd, F: Float>(simd: S, query: &[F], axes: &[Axis<F>])
 fn fold_far_gaps<K: Fold, S: Simd, F: Float>(
     simd: S,
     query: &[F],
-    axes: &[Axis<F>],
+    axes: &[Intervals<F>],
 ) -> Lanes<S, F> {
     let mut sums = Lanes::splat(simd, F::ZERO);
     for (&value, [lows, highs]) in query.iter().zip(axes) {

@@ -20,14 +20,14 @@ impl Density<'_> {
 }
 
 /// Each row's cluster, and whether it is a core.
-type Labels<'py> = (Bound<'py, PyArray1<i64>>, Bound<'py, PyArray1<bool>>);
+type ClusterArrays<'py> = (Bound<'py, PyArray1<i64>>, Bound<'py, PyArray1<bool>>);
 
 #[pyfunction]
 pub(crate) fn cluster<'py>(
     points: &Bound<'py, PyAny>,
     indexing: Indexing<'py>,
     density: Density<'py>,
-) -> PyResult<Labels<'py>> {
+) -> PyResult<ClusterArrays<'py>> {
     let clusters = with_points!(points, points => {
         let (metric, algorithm) = indexing.prepare()?;
         let dbscan = density.dbscan()?.metric(metric).algorithm(algorithm);
@@ -42,12 +42,15 @@ pub(crate) fn cluster_graph<'py>(
     graph: GraphIn<'py>,
     counts_itself: PyReadonlyArray1<'py, bool>,
     density: Density<'py>,
-) -> PyResult<Labels<'py>> {
+) -> PyResult<ClusterArrays<'py>> {
     let (graph, dbscan) = (graph.to_graph()?, density.dbscan()?);
     let counts_itself = counts_itself.as_slice()?;
     to_arrays(py, Jobs::Small.run(py, || dbscan.cluster_graph(&graph, counts_itself))?)
 }
 
-fn to_arrays(py: Python<'_>, Clusters { labels, is_core, .. }: Clusters) -> PyResult<Labels<'_>> {
+fn to_arrays(
+    py: Python<'_>,
+    Clusters { labels, is_core, .. }: Clusters,
+) -> PyResult<ClusterArrays<'_>> {
     Ok((minus_one_for_none(py, &labels)?, PyArray1::from_vec(py, is_core)))
 }

@@ -8,8 +8,6 @@ mod model;
 mod target;
 
 #[cfg(feature = "model")]
-use knn_read::spelling;
-
 pub use encode::{EncodeOptions, Encoded, Encoder};
 pub use knn_read::{
     BadRows, Column, DateOrder, Decimal, Error, Kind, Note, Precedent, Problem, Quotes,

@@ -6,7 +6,7 @@ use knn_core::{Float, Result, vectorized};
 use knn_metrics::kernel::Kernel;
 use knn_metrics::space::Reach;
 
-use super::walk::Trail;
+use super::walk::WalkScratch;
 use super::{Bounds, Tree};
 use crate::collect::cover::Cover;
 use crate::collect::nearest::Arrival;
@@ -23,7 +23,7 @@ const CROWD: usize = 16;
 
 #[derive(Default)]
 pub(crate) struct TreeScratch {
-    pub(super) trail: Trail,
+    pub(super) walk: WalkScratch,
     homes: Vec<u32>,
     bucket_starts: Vec<u32>,
     /// Each query's number and home, in the order to answer them.
@@ -76,7 +76,7 @@ impl<F: Float, B: Bounds<F>> Tree<F, B> {
         let mut failure = Failure::default();
         collector.reset(k, limit, Arrival::AnyOrder);
         let finished = specialized!(self.store.space(), allowed, &failure, |simd, query| {
-            self.walk(simd, query(point), start, collector, &mut tree.trail);
+            self.walk(simd, query(point), start, collector, &mut tree.walk);
             collector.finish(simd, &self.store, sorting, found)
         });
         failure.check()?;
@@ -180,7 +180,7 @@ impl<F: Float, B: Bounds<F>> Engine<F> for Tree<F, B> {
             let wanted = (goal.k, goal.limit(number as usize), goal.allowed);
             self.search(point(number), wanted, home as usize, scratch)?;
             receiver.receive(number as usize, &mut scratch.found);
-            scratch.tree.trail.poll(dimension)?;
+            scratch.tree.walk.poll(dimension)?;
         }
         Ok(())
     }
@@ -193,15 +193,15 @@ impl<F: Float, B: Bounds<F>> Engine<F> for Tree<F, B> {
         visit: Visit,
     ) -> Result<()> {
         self.order(queries, &mut scratch.tree)?;
-        let TreeScratch { order, trail, .. } = &mut scratch.tree;
+        let TreeScratch { order, walk, .. } = &mut scratch.tree;
         let (space, mut failure) = (self.store.space(), Failure::default());
         specialized!(space, None, &failure, |simd, query| {
             for &(number, home) in &*order {
                 let number = number as usize;
                 let mut cover = Cover { query: number, reach: reaches[number], visit };
                 let point = &queries[number * space.dimension()..];
-                self.walk(simd, query(point), home as usize, &mut cover, trail);
-                trail.poll(space.dimension())?;
+                self.walk(simd, query(point), home as usize, &mut cover, walk);
+                walk.poll(space.dimension())?;
             }
             Ok::<_, knn_core::Error>(())
         })?;

@@ -80,7 +80,7 @@ impl Node {
 }
 
 /// A leaf or a node that has no parent yet.
-struct Orphan {
+struct Subtree {
     slots: Range<u32>,
     child: u32,
 }
@@ -89,30 +89,30 @@ struct Orphan {
 pub(super) fn assemble(leaves: &[Leaf]) -> Result<Vec<Node>> {
     let mut nodes = Vec::new();
     reserve(&mut nodes, leaves.len() / (LANES - 1) + 1)?;
-    let mut orphans: Vec<Orphan> = Vec::new();
-    // The depth of each finished binary subtree that awaits its sibling, and its first orphan.
+    let mut subtrees: Vec<Subtree> = Vec::new();
+    // The depth of each finished binary subtree that awaits its sibling, and its first subtree.
     let mut waiting: Vec<(u32, usize)> = Vec::new();
     let mut start = 0;
     for leaf in leaves {
-        let (mut depth, mut first) = (leaf.depth, orphans.len());
+        let (mut depth, mut first) = (leaf.depth, subtrees.len());
         let child = if leaf.identical { IDENTICAL } else { LEAF };
-        orphans.push(Orphan { slots: start..leaf.end, child });
+        subtrees.push(Subtree { slots: start..leaf.end, child });
         start = leaf.end;
         while let Some((_, left)) = waiting.pop_if(|(waiting, _)| *waiting == depth) {
-            if orphans.len() - left > LANES {
+            if subtrees.len() - left > LANES {
                 reserve(&mut nodes, 2)?;
-                let sides = [&orphans[left..first], &orphans[first..]].map(|side| match side {
-                    [only] => Orphan { slots: only.slots.clone(), child: only.child },
-                    _ => adopt(&mut nodes, side),
+                let sides = [&subtrees[left..first], &subtrees[first..]].map(|side| match side {
+                    [only] => Subtree { slots: only.slots.clone(), child: only.child },
+                    _ => join(&mut nodes, side),
                 });
-                orphans.splice(left.., sides);
+                subtrees.splice(left.., sides);
             }
             (depth, first) = (depth - 1, left);
         }
         waiting.push((depth, first));
     }
     reserve(&mut nodes, 1)?;
-    adopt(&mut nodes, &orphans);
+    join(&mut nodes, &subtrees);
     for number in (0..nodes.len() - 1).rev() {
         nodes[number].level = nodes[nodes[number].parent as usize].level + 1;
     }
@@ -121,7 +121,7 @@ pub(super) fn assemble(leaves: &[Leaf]) -> Result<Vec<Node>> {
 }
 
 /// Makes a node of `children`.
-fn adopt(nodes: &mut Vec<Node>, children: &[Orphan]) -> Orphan {
+fn join(nodes: &mut Vec<Node>, children: &[Subtree]) -> Subtree {
     let number = nodes.len() as u32;
     let slots = children[0].slots.start..children[children.len() - 1].slots.end;
     let mut node = Node {
@@ -133,15 +133,15 @@ fn adopt(nodes: &mut Vec<Node>, children: &[Orphan]) -> Orphan {
         lanes: first_lanes(children.len()) as u16,
         inner_children: 0,
     };
-    for (lane, orphan) in children.iter().enumerate() {
-        (node.edges[lane], node.children[lane]) = (orphan.slots.start, orphan.child);
+    for (lane, subtree) in children.iter().enumerate() {
+        (node.edges[lane], node.children[lane]) = (subtree.slots.start, subtree.child);
         if let Some(child) = node.inner_child(lane) {
             (nodes[child].parent, nodes[child].lane_in_parent) = (number, lane as u8);
             node.inner_children += 1;
         }
     }
     nodes.push(node);
-    Orphan { slots, child: number }
+    Subtree { slots, child: number }
 }
 
 /// An error unless `nodes` are one tree, as [`assemble`] orders it, over `slots` points.

@@ -107,10 +107,10 @@ pub fn mean_work<'a, F: Float>(
     scratch: &mut Scratch<F>,
 ) -> Result<QueryStats> {
     let count = points.len().max(1) as f64;
-    scratch.tree.trail.work = Default::default();
+    scratch.tree.walk.work = Default::default();
     for point in points.filter(|_| tree.store().len() > 0) {
         tree.nearest_one(point, k.min(tree.store().len()), scratch)?;
     }
-    let work = scratch.tree.trail.work;
+    let work = scratch.tree.walk.work;
     Ok(QueryStats { distances: work.points as f64 / count, nodes: work.nodes as f64 / count })
 }

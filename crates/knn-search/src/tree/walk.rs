@@ -26,14 +26,14 @@ pub(super) struct Work {
 
 /// A walk's working memory.
 #[derive(Default)]
-pub(super) struct Trail {
-    stack: Vec<Frame>,
+pub(super) struct WalkScratch {
+    stack: Vec<Ancestor>,
     pub(super) work: Work,
     /// The points and nodes of `work` that have been counted towards a poll.
     counted: usize,
 }
 
-impl Trail {
+impl WalkScratch {
     /// Polls for an interrupt, if the walks so far have been long enough.
     #[inline(always)]
     pub(super) fn poll(&mut self, dimension: usize) -> Result<()> {
@@ -53,14 +53,14 @@ impl Trail {
 /// A node that was left for one of its children.
 #[derive(Default)]
 #[repr(align(64))]
-struct Frame {
+struct Ancestor {
     /// The keys of the children that remain, and the least of them.
     keys: [u32; LANES],
     next: u32,
     node: u32,
 }
 
-impl Frame {
+impl Ancestor {
     #[cfg_attr(not(unoptimized), inline(always))]
     fn new<S: Simd>(keys: Lanes<S, u32>, node: usize) -> Self {
         Self { keys: keys.to_array(), next: keys.reduce_min(), node: node as u32 }
@@ -128,7 +128,7 @@ impl<F: Float, B: Bounds<F>> Tree<F, B> {
         query: Query<F>,
         start: usize,
         collector: &mut impl Collector<F>,
-        Trail { stack, work, .. }: &mut Trail,
+        WalkScratch { stack, work, .. }: &mut WalkScratch,
     ) {
         let done = Lanes::splat(simd, DONE);
         let mut node = start;
@@ -140,14 +140,14 @@ impl<F: Float, B: Bounds<F>> Tree<F, B> {
         // The ancestors are bounded while that first leaf is on its way from memory.
         self.store.blocks.prefetch_run(self.nodes[node].slots(lane).start, query.point.len());
         let mut keys = self.open(simd, node, 0, query);
-        // Room for a frame at every level, filled from the home upwards.
+        // Room for an ancestor at every level, filled from the home upwards.
         let stack = grown_to(stack, self.levels);
         let mut top = usize::from(self.nodes[node].level);
         let mut child = node;
-        for frame in stack[..top].iter_mut().rev() {
+        for ancestor in stack[..top].iter_mut().rev() {
             let Node { parent, lane_in_parent, .. } = self.nodes[child];
             child = parent as usize;
-            *frame = Frame::new(self.open(simd, child, 1 << lane_in_parent, query), child);
+            *ancestor = Ancestor::new(self.open(simd, child, 1 << lane_in_parent, query), child);
         }
         work.nodes += top + 1;
         // A node, and those of its children that the collector takes whole.
@@ -163,7 +163,7 @@ impl<F: Float, B: Bounds<F>> Tree<F, B> {
             if enclosed.1 >> lane & 1 != 0 {
                 collector.take_all(this.slots(lane));
             } else if let Some(child) = this.inner_child(lane) {
-                stack[top] = Frame::new(keys, node);
+                stack[top] = Ancestor::new(keys, node);
                 top += 1;
                 (node, keys) = (child, self.open(simd, child, 0, query));
                 next = keys.reduce_min();
@@ -178,10 +178,10 @@ impl<F: Float, B: Bounds<F>> Tree<F, B> {
             }
             let limit = collector.limit().key().max(NEVER_PRUNED) | LANE_BITS;
             while next > limit {
-                let Some(frame) = stack[..top].last() else { return };
+                let Some(ancestor) = stack[..top].last() else { return };
                 top -= 1;
                 (node, keys, next) =
-                    (frame.node as usize, Lanes::load(simd, &frame.keys), frame.next);
+                    (ancestor.node as usize, Lanes::load(simd, &ancestor.keys), ancestor.next);
             }
             lane = if self.bounds.orders_children() {
                 (next & LANE_BITS) as usize

@@ -1,8 +1,8 @@
 //! What a metric asks of a table's columns.
 
 use knn_metrics::MetricName;
+use knn_read::spelling::compass;
 
-use crate::spelling::compass;
 use crate::{Encoder, Problem};
 
 /// Checks that the columns suit the metric, and puts them in its order.
