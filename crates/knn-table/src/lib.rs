@@ -7,7 +7,6 @@ mod encode;
 mod model;
 mod target;
 
-#[cfg(feature = "model")]
 pub use encode::{EncodeOptions, Encoded, Encoder};
 pub use knn_read::{
     BadRows, Column, DateOrder, Decimal, Error, Kind, Note, Precedent, Problem, Quotes,
