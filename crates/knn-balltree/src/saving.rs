@@ -1,30 +1,35 @@
 //! A ball tree in a file.
 
+use knn_core::memory::Array;
 use knn_core::simd::LANES;
-use knn_core::{Float, Result};
+use knn_core::{Float, Result, ScalarType};
 use knn_file::{Kind, Load, Reader, Save, Writer};
 use knn_metrics::space::Space;
 use knn_search::save;
-use knn_search::store::{Array, Blocks};
+use knn_search::store::Blocks;
 use knn_search::tree::{Limits, SavedBounds};
 
 use crate::balls::Balls;
 use crate::{BallTree, BallTreeParams};
 
-impl<F: Float> SavedBounds<F> for Balls<F> {
+impl SavedBounds for Balls {
     const ALGORITHM: &str = "ball";
     const LAYOUT: &str = "balls 1";
 
     fn write<'a>(&'a self, file: &mut Writer<'a>) {
-        file.array("layout/centres", self.centres.values());
+        file.array("layout/centres", self.centres.bytes());
         file.array("layout/radii", &self.radii);
     }
 
-    fn read(space: &Space<F>, nodes: usize, file: &mut Reader) -> Result<Self> {
-        BallTree::check_metric(space)?;
+    fn read(space: &Space, nodes: usize, file: &mut Reader) -> Result<Self> {
+        BallTreeParams::check_metric(space)?;
         let centres = Array::new(file.array("layout/centres")?);
         let radii = Array::new(file.table("layout/radii", nodes, LANES)?);
-        Ok(Self::around(space, Blocks::from_values(space, nodes * LANES, centres)?, radii))
+        Ok(Self::around(
+            space,
+            Blocks::from_bytes(space, ScalarType::F64, nodes * LANES, centres)?,
+            radii,
+        ))
     }
 }
 
@@ -71,7 +76,9 @@ impl<F: Float> BallTree<F> {
             merge_overlapping,
             nearest_first,
         };
-        Ok(params.around(save::load(file, |points| Ok(params.build_embedded(points)?.tree))?))
+        Ok(params.around(save::load::<F, _>(file, |points| {
+            Ok(params.build_embedded::<F>(points)?.tree)
+        })?))
     }
 }
 

@@ -1,7 +1,7 @@
 //! Splitting a cell between two poles: a point at random, and the point farthest from it.
 
 use fearless_simd::Simd;
-use knn_core::{Float, Result};
+use knn_core::Result;
 use knn_search::tree::{Cell, Cut, Median, SplitMemory, Splitter, count_less_and_equal, largest};
 use rand::RngExt;
 
@@ -24,31 +24,32 @@ pub(crate) struct PoleSplit {
     pub(crate) largest_merge: usize,
 }
 
-impl<F: Float> Splitter<F> for PoleSplit {
+impl Splitter<f64> for PoleSplit {
     #[inline(always)]
     fn cut<S: Simd>(
         &self,
         simd: S,
-        cell: &Cell<F>,
+        cell: &Cell<f64>,
         depth: usize,
-        SplitMemory { keys, spare, .. }: SplitMemory<F>,
-    ) -> Result<Option<Cut<F>>> {
+        SplitMemory { keys, spare, points: [first, second] }: SplitMemory<f64>,
+    ) -> Result<Option<Cut<f64>>> {
         let len = cell.len();
-        let first = cell.point(cell.rng(self.seed).random_range(0..len));
+        cell.read_point(cell.rng(self.seed).random_range(0..len), first);
         cell.lengths_from(simd, first, keys)?;
         let (farthest, reach) = largest(simd, keys);
-        if reach == F::ZERO && cell.rows(1).all(|row| row == first) {
+        if reach == 0.0 && cell.positions(1).all(|at| cell.points().point(at, second) == first) {
             return Ok(None);
         }
-        cell.lengths_from(simd, cell.point(farthest), spare)?;
+        cell.read_point(farthest, second);
+        cell.lengths_from(simd, second, spare)?;
         keys.iter_mut().zip(&*spare).for_each(|(to_first, &to_second)| *to_first -= to_second);
 
         let is_balanced = |left: usize| left.min(len - left) * LOPSIDED >= len;
-        let (nearer_first, ties) = count_less_and_equal(simd, keys, F::ZERO);
+        let (nearer_first, ties) = count_less_and_equal(simd, keys, 0.0);
         let stands =
             !self.rebalance && depth < LOPSIDED_DEPTH && (1..len).contains(&(nearer_first + ties));
         if stands || is_balanced(nearer_first + ties) {
-            return Ok(Some(Cut { pivot: F::ZERO, ties }));
+            return Ok(Some(Cut { pivot: 0.0, ties }));
         }
         let mut median = Median::at(simd, keys, len / 2, spare);
         // A far pole can drown the differences between the other points in rounding. Dividing those
@@ -66,8 +67,8 @@ impl<F: Float> Splitter<F> for PoleSplit {
         self.largest_merge
     }
 
-    fn merges(&self, [left, right]: [Cell<F>; 2]) -> Result<bool> {
+    fn merges(&self, [left, right]: [Cell<f64>; 2]) -> Result<bool> {
         let (a, b) = (ball_around(&left)?, ball_around(&right)?);
-        Ok(left.space().length_between(&a.0, &b.0)? <= (a.1 + b.1) * F::from_f64(HEAVY_OVERLAP))
+        Ok(left.space().length_between(&a.0, &b.0)? <= (a.1 + b.1) * HEAVY_OVERLAP)
     }
 }

@@ -1,6 +1,7 @@
 //! The ball tree, and how its options build one.
 
 use std::fmt;
+use std::marker::PhantomData;
 
 use knn_core::{Error, Float, IntoPoints, Result};
 use knn_metrics::Metric;
@@ -14,9 +15,13 @@ use crate::balls::Balls;
 use crate::split::PoleSplit;
 use crate::{BallTreeParams, leaf_size};
 
-pub(crate) type Nodes<F> = Tree<F, Balls<F>>;
+pub(crate) type Nodes = Tree<Balls>;
 
-knn_search::compile_engine!(Nodes, BallTreeParams, BallTreeParams::grow);
+/// Not inlined, so that the kernels are compiled once, here, and not again in each program.
+#[inline(never)]
+fn engine(tree: &Nodes) -> &dyn Engine {
+    tree
+}
 
 /// An index of nested balls. It needs only the triangle inequality, so it takes a metric of your
 /// own, and it suits clustered data in many dimensions.
@@ -31,8 +36,9 @@ knn_search::compile_engine!(Nodes, BallTreeParams, BallTreeParams::grow);
 /// # Ok::<(), knn_balltree::Error>(())
 /// ```
 pub struct BallTree<F: Float> {
-    pub(crate) tree: Nodes<F>,
+    pub(crate) tree: Nodes,
     pub(crate) params: BallTreeParams,
+    pub(crate) float: PhantomData<F>,
 }
 
 impl<F: Float> BallTree<F> {
@@ -53,18 +59,13 @@ impl<F: Float> BallTree<F> {
 
     /// The mean work of finding the `k` nearest to each of `queries`.
     pub fn query_stats<'q>(&self, queries: impl IntoPoints<'q, F>, k: usize) -> Result<QueryStats> {
-        query_stats(self.engine(), &queries.into_points()?, k)
+        query_stats(self.engine(), queries.into_any_points()?, k)
     }
 
-    /// An error unless balls can bound distances in `space`.
+    /// The same tree, for queries and distances of another type.
     #[doc(hidden)]
-    pub fn check_metric(space: &Space<F>) -> Result<()> {
-        if space.obeys_triangle_inequality() {
-            return Ok(());
-        }
-        let reason = "it is not known to obey the triangle inequality (a metric of your own says \
-                      so in `obeys_triangle_inequality`): use brute force";
-        Err(Error::InexactPairing { index: "ball tree", reason })
+    pub fn retyped<G: Float>(self) -> BallTree<G> {
+        BallTree { tree: self.tree, params: self.params, float: PhantomData }
     }
 }
 
@@ -75,16 +76,27 @@ impl BallTreeParams {
         points: impl IntoPoints<'a, F>,
         metric: impl Metric<F>,
     ) -> Result<BallTree<F>> {
-        self.build_embedded(&Embedded::new(&points.into_points()?, metric)?)
+        self.build_embedded(&Embedded::new(&points.into_any_points()?, metric)?)
+    }
+
+    /// An error unless balls can bound distances in `space`.
+    #[doc(hidden)]
+    pub fn check_metric(space: &Space) -> Result<()> {
+        if space.obeys_triangle_inequality() {
+            return Ok(());
+        }
+        let reason = "it is not known to obey the triangle inequality (a metric of your own says \
+                      so in `obeys_triangle_inequality`): use brute force";
+        Err(Error::InexactPairing { index: "ball tree", reason })
     }
 
     #[doc(hidden)]
-    pub fn build_embedded<F: Float>(self, points: &Embedded<F>) -> Result<BallTree<F>> {
-        BallTree::check_metric(points.space())?;
-        Ok(self.around((compiled().build)(self, points)?))
+    pub fn build_embedded<F: Float>(self, points: &Embedded) -> Result<BallTree<F>> {
+        Self::check_metric(points.space())?;
+        Ok(self.around(self.grow(points)?))
     }
 
-    fn grow<F: Float>(self, points: &Embedded<F>) -> Result<Nodes<F>> {
+    fn grow(self, points: &Embedded) -> Result<Nodes> {
         let mut limits = self.limits;
         if self.choose_leaf_size {
             limits.leaf_size = leaf_size::choose(self, points)?;
@@ -92,25 +104,25 @@ impl BallTreeParams {
         let largest_merge =
             if self.merge_overlapping { limits.leaf_size.saturating_mul(4) } else { 0 };
         let splitter = PoleSplit { seed: self.seed, rebalance: self.rebalance, largest_merge };
-        Tree::build(points, limits, &splitter)
+        Tree::build(points, limits, &splitter, Balls::new)
     }
 
-    pub(crate) fn around<F: Float>(self, mut tree: Nodes<F>) -> BallTree<F> {
+    pub(crate) fn around<F: Float>(self, mut tree: Nodes) -> BallTree<F> {
         tree.bounds_mut().nearest_first = self.nearest_first;
-        BallTree { tree, params: self }
+        BallTree { tree, params: self, float: PhantomData }
     }
 }
 
 impl<F: Float> Search<F> for BallTree<F> {}
 
-impl<F: Float> HasEngine<F> for BallTree<F> {
+impl<F: Float> HasEngine for BallTree<F> {
     #[inline]
-    fn engine(&self) -> &dyn Engine<F> {
-        (compiled().engine)(&self.tree)
+    fn engine(&self) -> &dyn Engine {
+        engine(&self.tree)
     }
 
-    fn build_alike(&self, points: &Embedded<F>) -> Result<Box<dyn HasEngine<F>>> {
-        Ok(Box::new(self.params.build_embedded(points)?))
+    fn build_alike(&self, points: &Embedded) -> Result<Box<dyn HasEngine>> {
+        Ok(Box::new(self.params.build_embedded::<F>(points)?))
     }
 }
 

@@ -64,6 +64,10 @@ pub enum Error {
     )]
     TooSmall { largest: f64 },
 
+    /// A distance is too large for the `f32` that it would be reported in.
+    #[error("a distance is {value:e}, too large for an f32: search in f64, or rescale the data")]
+    DistanceTooLarge { value: f64 },
+
     /// A latitude lies beyond a pole.
     #[error(
         "row {row}, column 0 is {value}, but a latitude lies within ±{limit}: \

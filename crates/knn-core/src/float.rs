@@ -6,10 +6,13 @@ use std::ops::Neg;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, f64x8, u32x16};
 
+use crate::Scalar;
 use crate::simd::{Element, Lanes};
 
-/// A coordinate's type: `f32` or `f64`. Distances are computed and reported in the same type.
-pub trait Float: Element + Neg<Output = Self> {
+/// The type of an index's queries and distances: `f32` or `f64`.
+///
+/// Distances are computed in `f64`, and rounded to this type only as they are reported.
+pub trait Float: Scalar + Element + Neg<Output = Self> {
     /// Zero.
     const ZERO: Self;
     /// One.
@@ -36,6 +39,9 @@ pub trait Float: Element + Neg<Output = Self> {
     /// A total order, for sorting.
     fn total_cmp(&self, other: &Self) -> Ordering;
 
+    /// The largest `f64` that rounds to this value, which is not negative.
+    #[doc(hidden)]
+    fn largest_rounding_to(self) -> f64;
     /// The leading 32 bits, which order values that are not negative.
     #[doc(hidden)]
     fn key(self) -> u32;
@@ -86,6 +92,18 @@ macro_rules! impl_float {
             #[inline(always)]
             fn total_cmp(&self, other: &Self) -> Ordering {
                 self.total_cmp(other)
+            }
+            #[inline]
+            fn largest_rounding_to(self) -> f64 {
+                let (value, next) = (self.to_f64(), self.next_up().to_f64());
+                if size_of::<Self>() == size_of::<f64>() || !(0.0..f64::INFINITY).contains(&value) {
+                    return value;
+                }
+                // Past the largest value, the gap is the same as the one below it.
+                let gap =
+                    if next.is_finite() { next - value } else { value - self.next_down().to_f64() };
+                let middle = value + gap / 2.0;
+                if middle as Self == self { middle } else { middle.next_down() }
             }
             #[inline(always)]
             fn key(self) -> u32 {

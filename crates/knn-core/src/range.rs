@@ -1,8 +1,9 @@
 //! Checks that values are finite, and small enough to measure.
 
-use crate::{Error, Float, Result, vectorized};
+use bytemuck::cast_slice;
 
 use crate::simd::{LANES, Lanes, first_lanes};
+use crate::{Error, Float, Result, Scalar, ScalarType, f16, vectorized};
 
 /// The largest magnitude in `values`, which are rows from number `first_row` on, or an error that
 /// names the first value that is not finite or exceeds `limit`.
@@ -20,12 +21,25 @@ pub fn largest_magnitude<F: Float>(
         largest = if value > largest { value } else { largest };
         within &= value <= limit;
     }
-    if within { Ok(largest) } else { Err(first_fault(values, columns, first_row, limit)) }
+    if within { Ok(largest) } else { Err(first_fault(values, columns, first_row, limit.to_f64())) }
 }
 
 /// An error that names the first NaN or infinity in `values`, rows from number `first_row` on.
-pub fn check_finite<F: Float>(values: &[F], columns: usize, first_row: usize) -> Result<()> {
-    largest_magnitude(values, columns, first_row, F::MAX).map(drop)
+#[inline]
+pub fn check_finite<T: Scalar>(values: &[T], columns: usize, first_row: usize) -> Result<()> {
+    let of_halves = |halves: &[f16]| vectorized!(_ => halves.iter().fold(true, |all, half| all & half.is_finite()));
+    match T::TYPE {
+        ScalarType::F64 => {
+            largest_magnitude(cast_slice(values), columns, first_row, f64::MAX).map(drop)
+        }
+        ScalarType::F32 => {
+            largest_magnitude(cast_slice(values), columns, first_row, f32::MAX).map(drop)
+        }
+        ScalarType::F16 if !of_halves(cast_slice(values)) => {
+            Err(first_fault(values, columns, first_row, f64::MAX))
+        }
+        ScalarType::F16 | ScalarType::I8 | ScalarType::U8 => Ok(()),
+    }
 }
 
 fn scan<F: Float>(groups: &[[F; LANES]], limit: F) -> (F, bool) {
@@ -41,9 +55,9 @@ fn scan<F: Float>(groups: &[[F; LANES]], limit: F) -> (F, bool) {
 }
 
 #[cold]
-fn first_fault<F: Float>(values: &[F], columns: usize, first_row: usize, limit: F) -> Error {
-    let at = values.iter().take_while(|value| value.abs() <= limit).count();
-    let (row, column, value) = (first_row + at / columns, at % columns, values[at].to_f64());
+fn first_fault<T: Scalar>(values: &[T], columns: usize, first_row: usize, limit: f64) -> Error {
+    let at = values.iter().take_while(|value| value.widen().abs() <= limit).count();
+    let (row, column, value) = (first_row + at / columns, at % columns, values[at].widen());
     if value.is_finite() {
         Error::TooLarge { row, column, value }
     } else {

@@ -68,7 +68,7 @@ pub struct IndexSummary {
     pub algorithm: String,
     /// The metric's name in lower case, or `own` if loading needs a metric of your own.
     pub metric: String,
-    /// `f32` or `f64`.
+    /// The type of the points: `f64`, `f32`, `f16`, `i8` or `u8`.
     pub float: String,
     /// The number of points.
     pub rows: usize,

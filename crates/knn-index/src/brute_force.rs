@@ -1,6 +1,7 @@
 //! The index that looks at every point.
 
 use std::fmt;
+use std::marker::PhantomData;
 
 use knn_core::{Float, IntoPoints, Result};
 use knn_metrics::Metric;
@@ -8,8 +9,6 @@ use knn_search::Search;
 use knn_search::engine::{Engine, HasEngine};
 use knn_search::scan::Scan;
 use knn_search::store::Embedded;
-
-knn_search::compile_engine!(Scan, (), |(), points| Scan::build(points));
 
 /// An index that looks at every point. It is the fastest in many dimensions, and takes any metric.
 ///
@@ -23,28 +22,32 @@ knn_search::compile_engine!(Scan, (), |(), points| Scan::build(points));
 /// assert_eq!(index.nearest(&[0.0, 5.0], 1)?[0].row, 1);
 /// # Ok::<(), knn_index::Error>(())
 /// ```
-pub struct BruteForce<F: Float>(pub(crate) Scan<F>);
+pub struct BruteForce<F: Float>(pub(crate) Scan, pub(crate) PhantomData<F>);
 
 impl<F: Float> BruteForce<F> {
     /// Indexes a copy of `points`.
     pub fn new<'a>(points: impl IntoPoints<'a, F>, metric: impl Metric<F>) -> Result<Self> {
-        Self::build(&Embedded::new(&points.into_points()?, metric)?)
+        Self::build(&Embedded::new(&points.into_any_points()?, metric)?)
     }
 
-    pub(crate) fn build(points: &Embedded<F>) -> Result<Self> {
-        (compiled().build)((), points).map(Self)
+    pub(crate) fn retyped<G: Float>(self) -> BruteForce<G> {
+        BruteForce(self.0, PhantomData)
+    }
+
+    pub(crate) fn build(points: &Embedded) -> Result<Self> {
+        Ok(Self(Scan::build(points)?, PhantomData))
     }
 }
 
 impl<F: Float> Search<F> for BruteForce<F> {}
 
-impl<F: Float> HasEngine<F> for BruteForce<F> {
+impl<F: Float> HasEngine for BruteForce<F> {
     #[inline]
-    fn engine(&self) -> &dyn Engine<F> {
-        (compiled().engine)(&self.0)
+    fn engine(&self) -> &dyn Engine {
+        &self.0
     }
 
-    fn build_alike(&self, points: &Embedded<F>) -> Result<Box<dyn HasEngine<F>>> {
+    fn build_alike(&self, points: &Embedded) -> Result<Box<dyn HasEngine>> {
         Ok(Box::new(Self::build(points)?))
     }
 }

@@ -1,8 +1,10 @@
 //! Any kind of index, as one type.
 
+use std::fmt;
+use std::marker::PhantomData;
 use std::sync::Arc;
 
-use knn_core::{Float, IntoPoints, Result};
+use knn_core::{AnyPoints, Float, IntoPoints, Result};
 use knn_metrics::Metric;
 use knn_search::engine::{Engine, HasEngine};
 use knn_search::store::Embedded;
@@ -27,17 +29,26 @@ use crate::{Algorithm, BruteForce, auto};
 /// # Ok::<(), knn_index::Error>(())
 /// ```
 ///
-/// A clone shares the points, so it costs next to nothing.
-#[derive(Clone, Debug)]
-pub struct Index<F: Float>(pub(crate) Arc<Inner<F>>);
+/// A clone shares the points, so it costs next to nothing. An `Index<f64>` stores
+/// [`AnyPoints`] in their own type, and loads a file of any type.
+///
+/// ```
+/// use knn_index::{AnyPoints, Index, Search, metrics::Euclidean};
+///
+/// let pixels = Index::new(AnyPoints::new(&[0_u8, 0, 30, 40], 2)?, Euclidean)?;
+/// assert_eq!(pixels.nearest(&[30.0, 39.5], 1)?[0].distance, 0.5);
+/// # Ok::<(), knn_index::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Index<F: Float>(pub(crate) Arc<Inner>, PhantomData<F>);
 
 #[derive(Debug)]
-pub(crate) enum Inner<F: Float> {
-    BruteForce(BruteForce<F>),
+pub(crate) enum Inner {
+    BruteForce(BruteForce<f64>),
     #[cfg(feature = "kdtree")]
-    KdTree(KdTree<F>),
+    KdTree(KdTree<f64>),
     #[cfg(feature = "balltree")]
-    BallTree(BallTree<F>),
+    BallTree(BallTree<f64>),
 }
 
 /// Evaluates an expression with a name bound to whichever kind of index this is.
@@ -57,7 +68,7 @@ macro_rules! index_from {
     ($kind:ident) => {
         impl<F: Float> From<$kind<F>> for Index<F> {
             fn from(index: $kind<F>) -> Self {
-                Self(Arc::new(Inner::$kind(index)))
+                Self(Arc::new(Inner::$kind(index.retyped())), PhantomData)
             }
         }
     };
@@ -82,20 +93,43 @@ impl<F: Float> Index<F> {
         metric: impl Metric<F>,
         algorithm: impl Into<Algorithm>,
     ) -> Result<Self> {
-        let (points, algorithm) = (points.into_points()?, algorithm.into());
-        let build = || Self::build(&Embedded::new(&points, metric)?, algorithm);
-        interruptible(points.values().len(), build)
+        Self::of_any(&points.into_any_points()?, metric, algorithm.into())
     }
 
-    pub(crate) fn build(points: &Embedded<F>, algorithm: Algorithm) -> Result<Self> {
+    pub(crate) fn build(points: &Embedded, algorithm: Algorithm) -> Result<Self> {
         match algorithm {
             Algorithm::Auto(hints) => Self::build(points, auto::choose(points, hints)?),
-            Algorithm::BruteForce => Ok(BruteForce::build(points)?.into()),
+            Algorithm::BruteForce => Ok(BruteForce::<F>::build(points)?.into()),
             #[cfg(feature = "kdtree")]
-            Algorithm::KdTree(params) => Ok(params.build_embedded(points)?.into()),
+            Algorithm::KdTree(params) => Ok(params.build_embedded::<F>(points)?.into()),
             #[cfg(feature = "balltree")]
-            Algorithm::BallTree(params) => Ok(params.build_embedded(points)?.into()),
+            Algorithm::BallTree(params) => Ok(params.build_embedded::<F>(points)?.into()),
         }
+    }
+
+    /// The same index, to ask with `f64` queries and get `f64` distances. It shares the points.
+    /// A metric of your own that was written for `f32` still gets its queries in `f32`.
+    ///
+    /// ```
+    /// use knn_index::{Index, Search, metrics::Euclidean};
+    ///
+    /// let seconds = Index::new(&[[1_700_000_000.0_f32]], Euclidean)?;
+    /// assert_eq!(seconds.to_f64().nearest(&[1_700_000_060.5], 1)?[0].distance, 60.5);
+    /// # Ok::<(), knn_index::Error>(())
+    /// ```
+    pub fn to_f64(&self) -> Index<f64> {
+        Index(Arc::clone(&self.0), PhantomData)
+    }
+
+    /// Like [`Index::with_algorithm`], for points that the type `F` can hold.
+    #[doc(hidden)]
+    pub fn of_any(
+        points: &AnyPoints,
+        metric: impl Metric<F>,
+        algorithm: Algorithm,
+    ) -> Result<Self> {
+        let build = || Self::build(&Embedded::new(points, metric)?, algorithm);
+        interruptible(points.len() * points.dimension(), build)
     }
 
     /// The metric that it searches under. [`Metric::builtin`] says which one that is.
@@ -128,13 +162,19 @@ impl<F: Float> Index<F> {
 
 impl<F: Float> Search<F> for Index<F> {}
 
-impl<F: Float> HasEngine<F> for Index<F> {
+impl<F: Float> HasEngine for Index<F> {
     #[inline]
-    fn engine(&self) -> &dyn Engine<F> {
+    fn engine(&self) -> &dyn Engine {
         each_kind!(self, index => index.engine())
     }
 
-    fn build_alike(&self, points: &Embedded<F>) -> Result<Box<dyn HasEngine<F>>> {
+    fn build_alike(&self, points: &Embedded) -> Result<Box<dyn HasEngine>> {
         each_kind!(self, index => index.build_alike(points))
+    }
+}
+
+impl<F: Float> fmt::Debug for Index<F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Index").field(&self.0).finish()
     }
 }

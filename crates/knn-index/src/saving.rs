@@ -1,8 +1,11 @@
 //! Any index in a file.
 
+use std::marker::PhantomData;
+
 use knn_core::{Float, Result};
 use knn_file::{Kind, Load, Reader, Save, Writer};
 use knn_search::save;
+use knn_search::scan::Scan;
 
 use crate::{Algorithm, BruteForce, Index};
 
@@ -21,7 +24,7 @@ impl<F: Float> Load for BruteForce<F> {
 
 impl<F: Float> BruteForce<F> {
     fn restore_within(file: &mut Reader) -> Result<Self> {
-        save::load(file, |points| Ok(Self::build(points)?.0)).map(Self)
+        Ok(Self(save::load::<F, _>(file, Scan::build)?, PhantomData))
     }
 }
 
@@ -43,13 +46,13 @@ impl<F: Float> Index<F> {
     #[doc(hidden)]
     pub fn restore_within(file: &mut Reader) -> Result<Self> {
         match file.contents().index.algorithm.parse() {
-            Ok(Algorithm::BruteForce) => Ok(BruteForce::restore_within(file)?.into()),
+            Ok(Algorithm::BruteForce) => Ok(BruteForce::<F>::restore_within(file)?.into()),
             #[cfg(feature = "kdtree")]
-            Ok(Algorithm::KdTree(_)) => Ok(crate::KdTree::restore_within(file)?.into()),
+            Ok(Algorithm::KdTree(_)) => Ok(crate::KdTree::<F>::restore_within(file)?.into()),
             #[cfg(feature = "balltree")]
-            Ok(Algorithm::BallTree(_)) => Ok(crate::BallTree::restore_within(file)?.into()),
+            Ok(Algorithm::BallTree(_)) => Ok(crate::BallTree::<F>::restore_within(file)?.into()),
             // Every index gives the same answers, so one that this build lacks can be replaced.
-            _ => save::rebuild(file, |points| Self::build(points, Algorithm::default())),
+            _ => save::rebuild::<F, _>(file, |points| Self::build(points, Algorithm::default())),
         }
     }
 }

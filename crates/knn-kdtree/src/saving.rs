@@ -1,17 +1,20 @@
 //! A KD-tree in a file.
 
+use std::marker::PhantomData;
+
+use knn_core::memory::Array;
 use knn_core::simd::LANES;
 use knn_core::{Float, Result};
 use knn_file::{Kind, Load, Reader, Save, Writer};
 use knn_metrics::space::Space;
 use knn_search::save;
-use knn_search::store::Array;
+
 use knn_search::tree::{Limits, SavedBounds};
 
 use crate::boxes::Boxes;
 use crate::{KdTree, KdTreeParams, SplitAxis};
 
-impl<F: Float> SavedBounds<F> for Boxes<F> {
+impl SavedBounds for Boxes {
     const ALGORITHM: &str = "kd";
     const LAYOUT: &str = "boxes 1";
 
@@ -19,8 +22,8 @@ impl<F: Float> SavedBounds<F> for Boxes<F> {
         file.array("layout/boxes", &self.ends);
     }
 
-    fn read(space: &Space<F>, nodes: usize, file: &mut Reader) -> Result<Self> {
-        KdTree::check_metric(space)?;
+    fn read(space: &Space, nodes: usize, file: &mut Reader) -> Result<Self> {
+        KdTreeParams::check_metric(space)?;
         let ends = file.table("layout/boxes", nodes, 2 * LANES * space.dimension())?;
         Ok(Self { ends: Array::new(ends) })
     }
@@ -55,8 +58,8 @@ impl<F: Float> KdTree<F> {
             None => SplitAxis::WidestSpread,
         };
         let params = KdTreeParams { limits: Limits::read(file)?, axis };
-        let tree = save::load(file, |points| Ok(params.build_embedded(points)?.tree))?;
-        Ok(Self { tree, params })
+        let tree = save::load::<F, _>(file, |points| Ok(params.build_embedded::<F>(points)?.tree))?;
+        Ok(Self { tree, params, float: PhantomData })
     }
 }
 

@@ -1,8 +1,9 @@
 //! The KD-tree and its options.
 
 use std::fmt;
+use std::marker::PhantomData;
 
-use knn_core::{Error, Float, IntoPoints, Result};
+use knn_core::{Error, Float, IntoPoints, Result, ScalarType};
 use knn_metrics::Metric;
 use knn_metrics::space::Space;
 use knn_search::engine::{Engine, HasEngine};
@@ -14,9 +15,13 @@ use crate::SplitAxis;
 use crate::boxes::Boxes;
 use crate::split::MedianSplit;
 
-pub(crate) type Nodes<F> = Tree<F, Boxes<F>>;
+pub(crate) type Nodes = Tree<Boxes>;
 
-knn_search::compile_engine!(Nodes, KdTreeParams, KdTreeParams::grow);
+/// Not inlined, so that the kernels are compiled once, here, and not again in each program.
+#[inline(never)]
+fn engine(tree: &Nodes) -> &dyn Engine {
+    tree
+}
 
 /// An index that splits space along one axis at a time. It is the fastest in few dimensions.
 ///
@@ -31,8 +36,9 @@ knn_search::compile_engine!(Nodes, KdTreeParams, KdTreeParams::grow);
 /// # Ok::<(), knn_kdtree::Error>(())
 /// ```
 pub struct KdTree<F: Float> {
-    pub(crate) tree: Nodes<F>,
+    pub(crate) tree: Nodes,
     pub(crate) params: KdTreeParams,
+    pub(crate) float: PhantomData<F>,
 }
 
 impl<F: Float> KdTree<F> {
@@ -53,35 +59,26 @@ impl<F: Float> KdTree<F> {
 
     /// The mean work of finding the `k` nearest to each of `queries`.
     pub fn query_stats<'q>(&self, queries: impl IntoPoints<'q, F>, k: usize) -> Result<QueryStats> {
-        query_stats(self.engine(), &queries.into_points()?, k)
+        query_stats(self.engine(), queries.into_any_points()?, k)
     }
 
-    /// An error unless boxes can bound distances in `space`.
+    /// The same tree, for queries and distances of another type.
     #[doc(hidden)]
-    pub fn check_metric(space: &Space<F>) -> Result<()> {
-        let reason = if space.builtin_metric().is_none() {
-            "it cannot bound a metric of your own: use the ball tree or brute force"
-        } else if space.is_opaque() && space.obeys_triangle_inequality() {
-            "its boxes cannot bound it: use the ball tree or brute force"
-        } else if !space.obeys_triangle_inequality() {
-            "it breaks the triangle inequality: use brute force"
-        } else {
-            return Ok(());
-        };
-        Err(Error::InexactPairing { index: "KD-tree", reason })
+    pub fn retyped<G: Float>(self) -> KdTree<G> {
+        KdTree { tree: self.tree, params: self.params, float: PhantomData }
     }
 }
 
 impl<F: Float> Search<F> for KdTree<F> {}
 
-impl<F: Float> HasEngine<F> for KdTree<F> {
+impl<F: Float> HasEngine for KdTree<F> {
     #[inline]
-    fn engine(&self) -> &dyn Engine<F> {
-        (compiled().engine)(&self.tree)
+    fn engine(&self) -> &dyn Engine {
+        engine(&self.tree)
     }
 
-    fn build_alike(&self, points: &Embedded<F>) -> Result<Box<dyn HasEngine<F>>> {
-        Ok(Box::new(self.params.build_embedded(points)?))
+    fn build_alike(&self, points: &Embedded) -> Result<Box<dyn HasEngine>> {
+        Ok(Box::new(self.params.build_embedded::<F>(points)?))
     }
 }
 
@@ -137,17 +134,36 @@ impl KdTreeParams {
         points: impl IntoPoints<'a, F>,
         metric: impl Metric<F>,
     ) -> Result<KdTree<F>> {
-        self.build_embedded(&Embedded::new(&points.into_points()?, metric)?)
+        self.build_embedded(&Embedded::new(&points.into_any_points()?, metric)?)
+    }
+
+    /// An error unless boxes can bound distances in `space`.
+    #[doc(hidden)]
+    pub fn check_metric(space: &Space) -> Result<()> {
+        let reason = if space.builtin_metric().is_none() {
+            "it cannot bound a metric of your own: use the ball tree or brute force"
+        } else if space.is_opaque() && space.obeys_triangle_inequality() {
+            "its boxes cannot bound it: use the ball tree or brute force"
+        } else if !space.obeys_triangle_inequality() {
+            "it breaks the triangle inequality: use brute force"
+        } else {
+            return Ok(());
+        };
+        Err(Error::InexactPairing { index: "KD-tree", reason })
     }
 
     #[doc(hidden)]
-    pub fn build_embedded<F: Float>(self, points: &Embedded<F>) -> Result<KdTree<F>> {
-        KdTree::check_metric(points.space())?;
-        Ok(KdTree { tree: (compiled().build)(self, points)?, params: self })
+    pub fn build_embedded<F: Float>(self, points: &Embedded) -> Result<KdTree<F>> {
+        Self::check_metric(points.space())?;
+        Ok(KdTree { tree: self.grow(points)?, params: self, float: PhantomData })
     }
 
-    fn grow<F: Float>(self, points: &Embedded<F>) -> Result<Nodes<F>> {
+    fn grow(self, points: &Embedded) -> Result<Nodes> {
         let splitter = MedianSplit { axis: self.axis, leaf_size: self.limits.leaf_size };
-        Tree::build(points, self.limits, &splitter)
+        // Splitting only compares coordinates, which is fastest in the smaller type.
+        match points.view().scalar_type() != ScalarType::F64 && !points.space().transforms() {
+            true => Tree::build::<f32>(points, self.limits, &splitter, Boxes::new),
+            false => Tree::build::<f64>(points, self.limits, &splitter, Boxes::new),
+        }
     }
 }

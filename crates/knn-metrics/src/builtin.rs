@@ -91,9 +91,9 @@ macro_rules! builtin_metrics {
 
             /// The metric itself. Only Mahalanobis looks at `points`.
             #[cfg(feature = "nalgebra")]
-            pub fn fitted_to<F: Float>(
+            pub fn fitted_to<'a, F: Float>(
                 self,
-                points: &crate::Points<F>,
+                points: impl crate::IntoPoints<'a, F>,
             ) -> Result<std::sync::Arc<dyn Metric<F>>> {
                 Ok(std::sync::Arc::new(match self {
                     $(Self::$plain => BuiltinMetric::$plain,)+

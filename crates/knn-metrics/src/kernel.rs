@@ -3,10 +3,12 @@
 //! Up to [`NARROW`] dimensions the differences are folded in axis order. Above it, axis `i` is
 //! folded into lane `i mod 16` (the last, partial group into the last lanes) and then the lanes are
 //! combined. Nothing is fused, so the bits depend on the two points alone.
+//!
+//! The sum that decides is in `f64`, whatever type the points have. One in `f32` is only an estimate.
 
 use fearless_simd::Simd;
 
-use crate::Float;
+use crate::{Float, Scalar};
 use knn_core::simd::{LANES, Lanes, first_lanes};
 
 /// The most dimensions for which a vector holds one axis of 16 points, not 16 axes of one point.
@@ -94,10 +96,10 @@ macro_rules! with_fold {
 
 /// The sums from a narrow query to the points of `N` blocks that are stored axis by axis.
 #[inline(always)]
-pub fn fold_columns<K: Fold, S: Simd, F: Float, const N: usize>(
+pub fn fold_columns<K: Fold, S: Simd, F: Float, T: Scalar, const N: usize>(
     simd: S,
-    query: &[F],
-    blocks: &[F],
+    query: &[f64],
+    blocks: &[T],
 ) -> [Lanes<S, F>; N] {
     let all = blocks.as_chunks::<LANES>().0;
     let mut columns = [all; N];
@@ -106,39 +108,45 @@ pub fn fold_columns<K: Fold, S: Simd, F: Float, const N: usize>(
     }
     let mut sums = [Lanes::splat(simd, F::ZERO); N];
     for axis in 0..query.len() {
-        let value = Lanes::splat(simd, query[axis]);
+        let value = Lanes::splat(simd, F::from_f64(query[axis]));
         for i in 0..N {
-            sums[i] = K::step(simd, sums[i], value - Lanes::load(simd, &columns[i][axis]));
+            sums[i] = K::step(simd, sums[i], value - Lanes::convert(simd, &columns[i][axis]));
         }
     }
     sums
 }
 
 /// The sums from a wide query to `N` rows, taken together so that their additions overlap.
+/// `embed` is given the number of a row and some of its values.
 #[inline(always)]
-pub fn fold_rows<K: Fold, S: Simd, F: Float, const N: usize>(
+pub fn fold_rows<K: Fold, S: Simd, F: Float, T: Scalar, const N: usize>(
     simd: S,
-    query: &[F],
-    rows: [&[F]; N],
+    query: &[f64],
+    rows: [&[T]; N],
+    embed: impl Fn(usize, Lanes<S, F>) -> Lanes<S, F>,
 ) -> [F; N] {
     let (groups, tail) = query.as_chunks::<LANES>();
-    let mut row_groups = [groups; N];
+    let mut row_groups = [&[][..]; N];
     for (row_groups, row) in row_groups.iter_mut().zip(rows) {
-        *row_groups = &row.as_chunks().0[..groups.len()];
+        *row_groups = &row.as_chunks::<LANES>().0[..groups.len()];
     }
     let zero = Lanes::splat(simd, F::ZERO);
     let mut sums = [zero; N];
     for group in 0..groups.len() {
-        let values = Lanes::load(simd, &groups[group]);
+        let values = Lanes::<S, F>::convert(simd, &groups[group]);
         for i in 0..N {
-            sums[i] = K::step(simd, sums[i], values - Lanes::load(simd, &row_groups[i][group]));
+            sums[i] = K::step(
+                simd,
+                sums[i],
+                values - embed(i, Lanes::convert(simd, &row_groups[i][group])),
+            );
         }
     }
     if !tail.is_empty() {
         let (last, counted) = (query.len() - LANES, first_lanes(LANES - tail.len()));
-        let values = Lanes::load(simd, &query[last..]);
+        let values = Lanes::<S, F>::convert(simd, &query[last..]);
         for i in 0..N {
-            let gaps = values - Lanes::load(simd, &rows[i][last..]);
+            let gaps = values - embed(i, Lanes::convert(simd, &rows[i][last..]));
             sums[i] = K::step(simd, sums[i], zero.selected_or(counted, gaps));
         }
     }
@@ -151,11 +159,11 @@ pub fn fold_rows<K: Fold, S: Simd, F: Float, const N: usize>(
 
 /// The sum between two points of any dimension.
 #[inline(always)]
-pub(crate) fn fold_pair<K: Fold, S: Simd, F: Float>(simd: S, a: &[F], b: &[F]) -> F {
+pub(crate) fn fold_pair<K: Fold, S: Simd>(simd: S, a: &[f64], b: &[f64]) -> f64 {
     if a.len() > NARROW {
-        return fold_rows::<K, S, F, 1>(simd, a, [b])[0];
+        return fold_rows::<K, S, f64, f64, 1>(simd, a, [b], |_, values| values)[0];
     }
-    let mut sum = Lanes::splat(simd, F::ZERO);
+    let mut sum = Lanes::splat(simd, 0.0);
     for (&a, &b) in a.iter().zip(b) {
         sum = K::step(simd, sum, Lanes::splat(simd, a - b));
     }

@@ -16,7 +16,10 @@ pub use builtin::{BuiltinMetric, MetricName};
 pub use knn_core::nalgebra;
 #[cfg(feature = "ndarray")]
 pub use knn_core::ndarray;
-pub use knn_core::{Error, FileFault, Float, IntoPoints, Points, Result, instruction_set};
+pub use knn_core::{
+    AnyPoints, Error, FileFault, Float, IntoPoints, Points, Result, Scalar, ScalarType, f16,
+    instruction_set,
+};
 pub use metric::Metric;
 pub use metrics::{
     BrayCurtis, Canberra, Chebyshev, Correlation, Cosine, Dice, Euclidean, Hamming, Haversine,

@@ -31,7 +31,8 @@ use crate::{Float, Result};
 /// # Ok::<(), knn_metrics::Error>(())
 /// ```
 pub trait Metric<F: Float>: Send + Sync + 'static {
-    /// The distance from `a` to `b`. An index reports these very bits.
+    /// The distance from `a` to `b`. An index reports these very bits. A built-in metric computes
+    /// it in `f64`, and rounds it to `F`.
     ///
     /// A search passes the query as `a` and a stored point as `b`; a build passes two stored
     /// points. Both are finite and equally long. An index returns any error to its caller, and

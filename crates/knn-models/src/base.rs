@@ -1,10 +1,9 @@
 //! What every fitted model has: its training rows, scaled and indexed, and how they are weighed.
 
 use bytemuck::Zeroable;
-use knn_core::memory::{TryVec, zeroed_vec};
-use knn_core::{Error, Float, Points, Result};
+use knn_core::memory::{Array, TryVec, zeroed_vec};
+use knn_core::{AnyPoints, Error, Float, Result};
 use knn_index::{Algorithm, Hints, Index, Neighbor, Request, RowSink, Search};
-use knn_search::store::Array;
 
 use crate::extent::Size;
 use crate::neighborhoods::{NeighborSource, Neighborhoods};
@@ -16,6 +15,8 @@ use crate::{Extent, Influence, Scaler, Scaling, Weights};
 #[derive(Debug)]
 pub(crate) struct Base<F: Float> {
     pub(crate) index: Index<F>,
+    /// The same index. Searches go through this one, so that no weight rests on a rounded distance.
+    pub(crate) index_in_f64: Index<f64>,
     pub(crate) scaler: Option<Scaler>,
     pub(crate) weights: Weights,
     /// One for each row of the index, as is the next.
@@ -45,10 +46,20 @@ impl<F: Float> Options<F> {
         if rows.is_empty() { Err(Error::NoPoints) } else { Ok(rows) }
     }
 
-    fn scaler(&self, points: &Points<F>) -> Result<Option<Scaler>> {
+    fn index(
+        &self,
+        points: &AnyPoints,
+        algorithm: Algorithm,
+    ) -> Result<(Index<F>, Option<Scaler>)> {
         self.scaling.check_metric(&*self.metric)?;
-        let fit = || Scaler::fit(points, self.scaling)?.except(&self.unscaled_columns);
-        (self.scaling != Scaling::None).then(fit).transpose()
+        if self.scaling == Scaling::None {
+            return Ok((Index::of_any(points, self.metric.clone(), algorithm)?, None));
+        }
+        let points = points.view().converted::<F>()?;
+        let scaler = Scaler::fit(&points, self.scaling)?.except(&self.unscaled_columns)?;
+        let scaled = scaler.scale::<F, F>(&points)?;
+        drop(points);
+        Ok((Index::with_algorithm(scaled, self.metric.clone(), algorithm)?, Some(scaler)))
     }
 }
 
@@ -57,7 +68,7 @@ impl<F: Float> Base<F> {
     pub(crate) fn fit(
         options: &Options<F>,
         extent: impl Extent,
-        points: &Points<F>,
+        points: &AnyPoints,
         rows: &[usize],
     ) -> Result<Self> {
         options.weights.check()?;
@@ -78,20 +89,13 @@ impl<F: Float> Base<F> {
             }
             (chosen, _) => chosen,
         };
-        let index = || {
-            let scaler = options.scaler(&kept)?;
-            let scaled = scaler.as_ref().map(|scaler| scaler.transform(&kept)).transpose()?;
-            let metric = options.metric.clone();
-            Ok((
-                Index::with_algorithm(scaled.as_ref().unwrap_or(&kept), metric, algorithm)?,
-                scaler,
-            ))
-        };
-        let (index, scaler) = index().map_err(|error: Error| error.renumbered(|row| rows[row]))?;
+        let (index, scaler) =
+            options.index(&kept, algorithm).map_err(|error| error.renumbered(|row| rows[row]))?;
         let pick = |weights: &[f64]| rows.iter().map(|&row| weights[row]).try_vec();
         let sample_weights = options.sample_weights.checked(points.len())?.map(pick).transpose()?;
         let training_rows = (!all).then(|| rows.iter().map(|&row| row as u32).try_vec());
         Ok(Self {
+            index_in_f64: index.to_f64(),
             index,
             scaler,
             weights: options.weights.clone(),
@@ -101,9 +105,9 @@ impl<F: Float> Base<F> {
         })
     }
 
-    pub(crate) fn training_set(&self) -> TrainingSet<'_, F> {
+    pub(crate) fn training_set(&self) -> TrainingSet<'_> {
         let (scaler, rows) = (self.scaler.as_ref(), self.training_rows.as_deref());
-        TrainingSet { index: &self.index, scaler, rows }
+        TrainingSet { index: &self.index_in_f64, scaler, rows }
     }
 
     pub(crate) fn weighting<'a>(&'a self, scheme: &'a Weights) -> Weighting<'a> {
@@ -113,18 +117,19 @@ impl<F: Float> Base<F> {
     /// The neighbourhoods that the model was fitted for.
     pub(crate) fn neighborhoods<'a>(
         &'a self,
-        queries: Queries<'a, F>,
+        queries: Queries<'a>,
         extent: impl Extent,
-    ) -> Neighborhoods<'a, F> {
-        let source = NeighborSource::Search(self.training_set(), queries, extent.size().request());
+    ) -> Neighborhoods<'a> {
+        let source =
+            NeighborSource::Search(self.training_set(), queries, extent.size().request::<F>());
         self.neighborhoods_from(source, &self.weights)
     }
 
     pub(crate) fn neighborhoods_from<'a>(
         &'a self,
-        source: NeighborSource<'a, F>,
+        source: NeighborSource<'a>,
         scheme: &'a Weights,
-    ) -> Neighborhoods<'a, F> {
+    ) -> Neighborhoods<'a> {
         Neighborhoods { source, weighting: self.weighting(scheme), training_rows: self.index.len() }
     }
 
@@ -132,13 +137,11 @@ impl<F: Float> Base<F> {
     pub(crate) fn consult(
         &self,
         query: &[F],
-        request: Request<F>,
-    ) -> Result<(Vec<Neighbor<F>>, Vec<f64>)> {
+        request: Request<f64>,
+    ) -> Result<(Vec<Neighbor<f64>>, Vec<f64>)> {
         Error::check_width(self.index.dimension(), query.len())?;
-        let neighbors = self.index.find(
-            self.training_set().scaled(Points::new(query, query.len())?)?.values(),
-            request,
-        )?;
+        let query = self.training_set().scaled(AnyPoints::new(query, query.len())?)?;
+        let neighbors = self.index_in_f64.find(query.converted()?.values(), request)?;
         let mut weights = Vec::new();
         self.weighting(&self.weights).weigh(&neighbors, &mut weights)?;
         Ok((neighbors, weights))
@@ -152,15 +155,15 @@ impl<F: Float> Base<F> {
     /// One value from the neighbours of each of the user's `queries`, by the shortest way.
     pub(crate) fn each<T: Zeroable + Send>(
         &self,
-        queries: Points<F>,
+        queries: AnyPoints,
         extent: impl Extent,
-        mut value: impl FnMut(&[Neighbor<F>]) -> T + Clone + Send,
+        mut value: impl FnMut(&[Neighbor<f64>]) -> T + Clone + Send,
     ) -> Result<Vec<T>> {
         let mut values = zeroed_vec(queries.len(), 1)?;
         let sink = RowSink::new(&mut values, 1, move |neighbors, row| row[0] = value(neighbors));
-        self.index.find_into(
+        self.index_in_f64.find_into(
             self.training_set().scaled(queries)?,
-            extent.size().request(),
+            extent.size().request::<F>(),
             sink,
         )?;
         Ok(values)
@@ -169,14 +172,14 @@ impl<F: Float> Base<F> {
     /// Each of `neighbors`, with its share of `weights` and the `target` of its row in the index.
     pub(crate) fn influences<T>(
         &self,
-        neighbors: &[Neighbor<F>],
+        neighbors: &[Neighbor<f64>],
         weights: &[f64],
         target: impl Fn(usize) -> T,
     ) -> Result<Vec<Influence<T>>> {
         let total: f64 = weights.iter().sum();
-        let influence = |(&Neighbor { row, distance }, weight): (&Neighbor<F>, &f64)| Influence {
+        let influence = |(&Neighbor { row, distance }, weight): (&Neighbor<f64>, &f64)| Influence {
             row: self.training_set().user_row(row),
-            distance: distance.to_f64(),
+            distance,
             weight: weight / total,
             target: target(row as usize),
         };

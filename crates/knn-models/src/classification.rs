@@ -2,9 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use knn_core::memory::TryVec;
-use knn_core::{Error, Float, IntoPoints, Points, Result};
-use knn_search::store::Array;
+use knn_core::memory::{Array, TryVec};
+use knn_core::{AnyPoints, Error, Float, IntoPoints, Result};
 
 use crate::base::Base;
 use crate::params::Options;
@@ -92,13 +91,13 @@ impl<F: Float, L: Ord + Clone, E: Extent> Params<F, Classification<L>, E> {
         points: impl IntoPoints<'a, F>,
         outputs: &[impl AsRef<[L]>],
     ) -> Result<Classifier<F, L, E>> {
-        self.fit_on(&points.into_points()?, outputs, None)
+        self.fit_on(&points.into_any_points()?, outputs, None)
     }
 
     /// `base` is that of these options and points, if it has been built already.
     pub(crate) fn fit_on(
         &self,
-        points: &Points<F>,
+        points: &AnyPoints,
         outputs: &[impl AsRef<[L]>],
         base: Option<Base<F>>,
     ) -> Result<Classifier<F, L, E>> {

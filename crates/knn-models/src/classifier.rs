@@ -149,7 +149,7 @@ impl<F: Float, L: Ord + Clone, E: Extent> Classifier<F, L, E> {
         &self,
         queries: impl IntoPoints<'q, F>,
     ) -> Result<Vec<Vec<E::Answer<L>>>> {
-        let queries = queries.into_points()?;
+        let queries = queries.into_any_points()?;
         if let [voters] = &self.outputs[..]
             && matches!(self.extent.size(), Size::K(..=FEW_VOTES))
             && self.base.is_plain(self.extent)
@@ -179,7 +179,7 @@ impl<F: Float, L: Ord + Clone, E: Extent> Classifier<F, L, E> {
     ) -> Result<Vec<Predictions<E::Answer<L>>>> {
         let (count, width) = (self.outputs.len(), self.classes.iter().map(Vec::len).sum());
         let Decisions { winners, values: mut shares } =
-            self.vote_on(Queries::Given(queries.into_points()?), true)?;
+            self.vote_on(Queries::Given(queries.into_any_points()?), true)?;
         let mut start = 0;
         let predictions = self.classes.iter().enumerate().map(|(output, classes)| {
             let mut probabilities = match count {
@@ -204,16 +204,16 @@ impl<F: Float, L: Ord + Clone, E: Extent> Classifier<F, L, E> {
         self.labels(0, &self.vote_on(Queries::Stored, false)?.winners)
     }
 
-    fn vote(&self, query: &[F]) -> Result<(Tally, Vec<Neighbor<F>>, Vec<f64>)> {
+    fn vote(&self, query: &[F]) -> Result<(Tally, Vec<Neighbor<f64>>, Vec<f64>)> {
         check_one_output(self.outputs.len())?;
-        let (neighbors, weights) = self.base.consult(query, self.extent.size().request())?;
+        let (neighbors, weights) = self.base.consult(query, self.extent.size().request::<F>())?;
         let mut tally = self.outputs[0].tally();
         tally.start(neighbors.len())?;
         self.outputs[0].vote(&neighbors, &weights, &mut tally);
         Ok((tally, neighbors, weights))
     }
 
-    fn vote_on(&self, queries: Queries<F>, with_shares: bool) -> Result<Decisions> {
+    fn vote_on(&self, queries: Queries, with_shares: bool) -> Result<Decisions> {
         vote_batch(&self.outputs, self.base.neighborhoods(queries, self.extent), with_shares)
     }
 

@@ -50,10 +50,11 @@ pub enum Size {
 }
 
 impl Size {
-    pub(crate) fn request<F: Float>(self) -> Request<'static, F> {
+    /// The request of a model of the type `F`, as its index takes it.
+    pub(crate) fn request<F: Float>(self) -> Request<'static, f64> {
         match self {
             Self::K(k) => Request::nearest(k),
-            Self::Radius(radius) => Request::within(F::from_f64(radius)),
+            Self::Radius(radius) => Request::within(F::from_f64(radius)).in_f64(),
         }
     }
 

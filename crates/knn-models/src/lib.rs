@@ -43,7 +43,7 @@ pub use knn_datasets::{Folds, Split};
 pub use knn_index::{self as index, Algorithm};
 #[cfg(feature = "save")]
 pub use knn_index::{Load, Save, SavedFile};
-pub use knn_metrics::{self as metrics, Error, Points, Result};
+pub use knn_metrics::{self as metrics, AnyPoints, Error, Points, Result};
 pub use params::Params;
 pub use regression::Regression;
 pub use regressor::{RadiusRegressor, Regressor};

@@ -2,7 +2,7 @@
 
 use knn_core::interrupt::poll_after;
 use knn_core::memory::extend;
-use knn_core::{Error, Float, Result};
+use knn_core::{Error, Result};
 use knn_index::{Graph, Neighbor, Request};
 
 use crate::outputs::{Rows, search_into};
@@ -10,9 +10,9 @@ use crate::training_set::{Queries, TrainingSet};
 use crate::weights::{Weighting, normalize};
 
 /// Where each query's neighbours come from.
-pub enum NeighborSource<'a, F: Float> {
+pub enum NeighborSource<'a> {
     /// A search of the model's training set.
-    Search(TrainingSet<'a, F>, Queries<'a, F>, Request<'a, F>),
+    Search(TrainingSet<'a>, Queries<'a>, Request<'a, f64>),
     /// The caller.
     Given(GivenNeighbors<'a>),
 }
@@ -27,14 +27,14 @@ pub struct GivenNeighbors<'a> {
 }
 
 /// The neighbours of each query of a batch, and how to weigh them.
-pub(crate) struct Neighborhoods<'a, F: Float> {
-    pub(crate) source: NeighborSource<'a, F>,
+pub(crate) struct Neighborhoods<'a> {
+    pub(crate) source: NeighborSource<'a>,
     pub(crate) weighting: Weighting<'a>,
     /// The number of rows that can be neighbours.
     pub(crate) training_rows: usize,
 }
 
-impl<F: Float> Neighborhoods<'_, F> {
+impl Neighborhoods<'_> {
     pub(crate) fn queries(&self) -> usize {
         match &self.source {
             NeighborSource::Search(set, queries, _) => set.count(queries),
@@ -46,7 +46,7 @@ impl<F: Float> Neighborhoods<'_, F> {
     pub(crate) fn for_each<'r, A: Send, B: Send>(
         self,
         rows: (Rows<'r, A>, Rows<'r, B>),
-        mut fill: impl FnMut(&[Neighbor<F>], &[f64], &mut [A], &mut [B]) -> Result<()> + Clone + Send,
+        mut fill: impl FnMut(&[Neighbor<f64>], &[f64], &mut [A], &mut [B]) -> Result<()> + Clone + Send,
     ) -> Result<()> {
         let (weighting, mut weights) = (self.weighting, Vec::new());
         match self.source {
@@ -76,30 +76,26 @@ impl GivenNeighbors<'_> {
         Error::check_length("weights, one for each neighbour", rows.len(), weights)
     }
 
-    fn for_each<F: Float, A, B>(
+    fn for_each<A, B>(
         self,
         weighting: Weighting,
         (Rows(a, a_width), Rows(b, b_width)): (Rows<A>, Rows<B>),
-        mut fill: impl FnMut(&[Neighbor<F>], &[f64], &mut [A], &mut [B]) -> Result<()>,
+        mut fill: impl FnMut(&[Neighbor<f64>], &[f64], &mut [A], &mut [B]) -> Result<()>,
     ) -> Result<()> {
         let graph = self.graph;
-        let (mut exact, mut neighbors, mut weights) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut neighbors, mut weights) = (Vec::new(), Vec::new());
         for (query, ends) in graph.offsets.windows(2).enumerate() {
             let entries = graph.rows[ends[0]..ends[1]].iter().zip(&graph.distances[ends[0]..]);
-            exact.clear();
-            extend(&mut exact, entries.map(|(&row, &distance)| Neighbor { row, distance }))?;
-            let narrow =
-                |&Neighbor { row, distance }| Neighbor { row, distance: F::from_f64(distance) };
             neighbors.clear();
-            extend(&mut neighbors, exact.iter().map(narrow))?;
-            poll_after(exact.len())?;
+            extend(&mut neighbors, entries.map(|(&row, &distance)| Neighbor { row, distance }))?;
+            poll_after(neighbors.len())?;
             if let Some(given) = self.weights {
                 weights.clear();
                 extend(&mut weights, given[ends[0]..ends[1]].iter().copied())?;
                 normalize(&mut weights)?;
-                weighting.apply_sample_weights(&exact, &mut weights);
+                weighting.apply_sample_weights(&neighbors, &mut weights);
             } else {
-                weighting.weigh(&exact, &mut weights)?;
+                weighting.weigh(&neighbors, &mut weights)?;
             }
             let (a, b) = (&mut a[query * a_width..], &mut b[query * b_width..]);
             fill(&neighbors, &weights, &mut a[..a_width], &mut b[..b_width])?;

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use knn_core::simd::prefetch;
-use knn_core::{Float, Points, Result};
+use knn_core::{AnyPoints, Result};
 use knn_index::{Index, Neighbor, Request, Search, Sink};
 
 /// Rows of one width, which may be 0.
@@ -21,16 +21,16 @@ impl<T> Rows<'_, T> {
 }
 
 /// Calls `fill` with the number of each of `queries`, its neighbours, and its output rows.
-pub(crate) fn search_into<'r, F: Float, A: Send, B: Send>(
-    index: &Index<F>,
-    queries: Points<F>,
-    request: Request<F>,
+pub(crate) fn search_into<'r, A: Send, B: Send>(
+    index: &Index<f64>,
+    queries: AnyPoints,
+    request: Request<f64>,
     rows: (Rows<'r, A>, Rows<'r, B>),
-    mut fill: impl FnMut(usize, &[Neighbor<F>], &mut [A], &mut [B]) -> Result<()> + Clone + Send,
+    mut fill: impl FnMut(usize, &[Neighbor<f64>], &mut [A], &mut [B]) -> Result<()> + Clone + Send,
 ) -> Result<()> {
     let first_error = OnceLock::new();
     let error = &first_error;
-    let fill = move |query, neighbors: &[Neighbor<F>], a: &mut [A], b: &mut [B]| {
+    let fill = move |query, neighbors: &[Neighbor<f64>], a: &mut [A], b: &mut [B]| {
         if error.get().is_none()
             && let Err(failure) = fill(query, neighbors, a, b)
         {
@@ -49,9 +49,9 @@ struct Outputs<'a, A, B, Fill> {
     fill: Fill,
 }
 
-impl<F, A: Send, B: Send, Fill> Sink<F> for Outputs<'_, A, B, Fill>
+impl<A: Send, B: Send, Fill> Sink<f64> for Outputs<'_, A, B, Fill>
 where
-    Fill: FnMut(usize, &[Neighbor<F>], &mut [A], &mut [B]) + Clone + Send,
+    Fill: FnMut(usize, &[Neighbor<f64>], &mut [A], &mut [B]) + Clone + Send,
 {
     fn queries(&self) -> usize {
         self.queries.len()
@@ -67,7 +67,7 @@ where
     }
 
     #[inline]
-    fn put(&mut self, query: usize, neighbors: &[Neighbor<F>]) {
+    fn put(&mut self, query: usize, neighbors: &[Neighbor<f64>]) {
         let (Rows(a, a_width), Rows(b, b_width)) = &mut self.rows;
         let (a, b) =
             (&mut a[query * *a_width..][..*a_width], &mut b[query * *b_width..][..*b_width]);

@@ -49,7 +49,7 @@ impl<F: Float> Options<F> {
         &'a self,
         neighbors: GivenNeighbors<'a>,
         training_rows: usize,
-    ) -> Result<Neighborhoods<'a, F>> {
+    ) -> Result<Neighborhoods<'a>> {
         self.kept_rows(training_rows, training_rows)?;
         let sample_weights = self.sample_weights.checked(training_rows)?;
         let weighting = Weighting { scheme: &self.weights, sample_weights };

@@ -1,8 +1,7 @@
 //! A regressor's own options, and fitting one.
 
-use knn_core::memory::reserved_vec;
-use knn_core::{Error, Float, IntoPoints, Points, Result};
-use knn_search::store::Array;
+use knn_core::memory::{Array, reserved_vec};
+use knn_core::{AnyPoints, Error, Float, IntoPoints, Result};
 
 use crate::base::Base;
 use crate::targets::{check_targets, common_length};
@@ -54,13 +53,13 @@ impl<F: Float, E: Extent> Params<F, Regression, E> {
         points: impl IntoPoints<'a, F>,
         outputs: &[impl AsRef<[f64]>],
     ) -> Result<Regressor<F, E>> {
-        self.fit_on(&points.into_points()?, outputs, None)
+        self.fit_on(&points.into_any_points()?, outputs, None)
     }
 
     /// `base` is that of these options and points, if it has been built already.
     pub(crate) fn fit_on(
         &self,
-        points: &Points<F>,
+        points: &AnyPoints,
         outputs: &[impl AsRef<[f64]>],
         base: Option<Base<F>>,
     ) -> Result<Regressor<F, E>> {

@@ -78,7 +78,7 @@ impl<F: Float, E: Extent> Regressor<F, E> {
         &self,
         queries: impl IntoPoints<'q, F>,
     ) -> Result<Vec<Vec<E::Answer<f64>>>> {
-        let queries = queries.into_points()?;
+        let queries = queries.into_any_points()?;
         if self.targets.outputs == 1
             && self.targets.average == Average::Mean
             && self.base.is_plain(self.extent)
@@ -100,7 +100,7 @@ impl<F: Float, E: Extent> Regressor<F, E> {
         self.answers(0, &self.average_over(Queries::Stored)?)
     }
 
-    fn average_over(&self, queries: Queries<F>) -> Result<Vec<f64>> {
+    fn average_over(&self, queries: Queries) -> Result<Vec<f64>> {
         self.targets.average_batch(self.base.neighborhoods(queries, self.extent))
     }
 
@@ -111,9 +111,9 @@ impl<F: Float, E: Extent> Regressor<F, E> {
     }
 
     #[allow(clippy::type_complexity, reason = "a prediction, its neighbours and their weights")]
-    fn consult(&self, query: &[F]) -> Result<(E::Answer<f64>, Vec<Neighbor<F>>, Vec<f64>)> {
+    fn consult(&self, query: &[F]) -> Result<(E::Answer<f64>, Vec<Neighbor<f64>>, Vec<f64>)> {
         check_one_output(self.targets.outputs)?;
-        let (neighbors, weights) = self.base.consult(query, self.extent.size().request())?;
+        let (neighbors, weights) = self.base.consult(query, self.extent.size().request::<F>())?;
         let value = self.targets.combine(
             0,
             &neighbors,

@@ -5,7 +5,7 @@ use std::ops::Add;
 
 use knn_core::memory::{TryVec, zeroed_vec};
 use knn_core::range::{check_finite, largest_magnitude};
-use knn_core::{Error, Float, IntoPoints, Points, Result};
+use knn_core::{Error, Float, IntoPoints, Points, Result, Scalar, with_points};
 use knn_metrics::Metric;
 use knn_search::threads::TASK_VALUES;
 use rayon::prelude::*;
@@ -121,17 +121,24 @@ impl Scaler {
         &self,
         points: impl IntoPoints<'a, F>,
     ) -> Result<Points<'static, F>> {
-        let (points, columns) = (points.into_points()?, self.scales.len());
+        with_points!(&points.into_any_points()?, points => self.scale(points))
+    }
+
+    pub(crate) fn scale<T: Scalar, F: Float>(
+        &self,
+        points: &Points<T>,
+    ) -> Result<Points<'static, F>> {
+        let columns = self.scales.len();
         if !points.is_empty() {
             Error::check_width(columns, points.dimension())?;
         }
         let mut scaled = zeroed_vec(points.len(), columns)?;
         let task = TASK_VALUES.next_multiple_of(columns);
-        let scale = |(out, values): (&mut [F], &[F])| {
+        let scale = |(out, values): (&mut [F], &[T])| {
             for (out, row) in out.chunks_exact_mut(columns).zip(values.chunks_exact(columns)) {
                 let terms = row.iter().zip(&self.centres).zip(&self.scales);
                 for (out, ((value, centre), scale)) in out.iter_mut().zip(terms) {
-                    *out = F::from_f64((value.to_f64() - centre) / scale);
+                    *out = F::from_f64((value.widen() - centre) / scale);
                 }
             }
             check_finite(out, columns, 0).is_ok()
@@ -143,7 +150,7 @@ impl Scaler {
         check_finite(points.values(), columns, 0)?;
         scale((&mut scaled, points.values()));
         let at = scaled.iter().take_while(|value| value.to_f64().is_finite()).count();
-        let value = points.values()[at].to_f64();
+        let value = points.values()[at].widen();
         Err(Error::TooLarge { row: at / columns, column: at % columns, value })
     }
 }

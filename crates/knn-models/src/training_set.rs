@@ -3,16 +3,16 @@
 use std::borrow::Cow;
 
 use knn_core::memory::TryVec;
-use knn_core::{Float, Points, Result};
+use knn_core::{AnyPoints, Result, ScalarType, with_points};
 use knn_index::{Index, Request, Search};
 
 use crate::Scaler;
 
 /// An index, and how its points came from the user's rows.
 #[derive(Clone, Copy)]
-pub struct TrainingSet<'a, F: Float> {
+pub struct TrainingSet<'a> {
     /// The points, after scaling.
-    pub index: &'a Index<F>,
+    pub index: &'a Index<f64>,
     /// The scaling, which queries need too.
     pub scaler: Option<&'a Scaler>,
     /// The user's row for each row of the index, unless they are the same.
@@ -20,16 +20,16 @@ pub struct TrainingSet<'a, F: Float> {
 }
 
 /// The queries of a batch.
-pub enum Queries<'a, F: Float> {
+pub enum Queries<'a> {
     /// Points in the user's units.
-    Given(Points<'a, F>),
+    Given(AnyPoints<'a>),
     /// Each stored point, in the user's order. It is left out of its own neighbours.
     Stored,
 }
 
-impl<'a, F: Float> TrainingSet<'a, F> {
+impl<'a> TrainingSet<'a> {
     /// The number of `queries`.
-    pub fn count(self, queries: &Queries<F>) -> usize {
+    pub fn count(self, queries: &Queries) -> usize {
         match queries {
             Queries::Given(points) => points.len(),
             Queries::Stored => self.index.len(),
@@ -39,9 +39,9 @@ impl<'a, F: Float> TrainingSet<'a, F> {
     /// Calls `search` with the queries and the request to put to the index.
     pub fn search<R>(
         self,
-        queries: Queries<F>,
-        request: Request<F>,
-        search: impl FnOnce(Points<F>, Request<F>) -> Result<R>,
+        queries: Queries,
+        request: Request<f64>,
+        search: impl FnOnce(AnyPoints, Request<f64>) -> Result<R>,
     ) -> Result<R> {
         match queries {
             Queries::Given(points) => search(self.scaled(points)?, request),
@@ -52,15 +52,21 @@ impl<'a, F: Float> TrainingSet<'a, F> {
         }
     }
 
-    pub(crate) fn scaled<'q>(self, points: Points<'q, F>) -> Result<Points<'q, F>> {
+    pub(crate) fn scaled<'q>(self, points: AnyPoints<'q>) -> Result<AnyPoints<'q>> {
         match self.scaler {
-            Some(scaler) => scaler.transform(points),
             None => Ok(points),
+            // An `f32` model rounds its scaled points. A query that equals one must round alike.
+            Some(scaler) if self.index.scalar_type() == ScalarType::F32 => {
+                with_points!(&points, points => scaler.scale::<_, f32>(points).map(AnyPoints::from))
+            }
+            Some(scaler) => {
+                with_points!(&points, points => scaler.scale::<_, f64>(points).map(AnyPoints::from))
+            }
         }
     }
 
     /// The stored points, in the user's order.
-    pub fn points(self) -> Result<Points<'a, F>> {
+    pub fn points(self) -> Result<AnyPoints<'a>> {
         self.index.points_at(&self.in_user_order()?)
     }
 

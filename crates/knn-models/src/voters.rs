@@ -1,9 +1,8 @@
 //! The votes of the training rows, and counting them for a batch of queries.
 
-use knn_core::memory::{filled, zeroed_vec};
-use knn_core::{Float, Result};
+use knn_core::Result;
+use knn_core::memory::{Array, filled, zeroed_vec};
 use knn_index::Neighbor;
-use knn_search::store::Array;
 
 use crate::TieBreak;
 use crate::neighborhoods::Neighborhoods;
@@ -26,7 +25,7 @@ impl Voters {
 
     /// Adds the votes of the next nearest `neighbors` to `tally`.
     #[inline]
-    pub(crate) fn vote<F>(&self, neighbors: &[Neighbor<F>], weights: &[f64], tally: &mut Tally) {
+    pub(crate) fn vote(&self, neighbors: &[Neighbor<f64>], weights: &[f64], tally: &mut Tally) {
         let (class_of_row, class_weights) = (&*self.class_of_row, &*self.class_weights);
         tally.add(neighbors.iter().zip(weights).map(|(neighbor, weight)| {
             let class = class_of_row[neighbor.row as usize];
@@ -49,9 +48,9 @@ impl Decisions {
     }
 }
 
-pub(crate) fn vote_batch<F: Float>(
+pub(crate) fn vote_batch(
     outputs: &[Voters],
-    neighborhoods: Neighborhoods<F>,
+    neighborhoods: Neighborhoods,
     with_shares: bool,
 ) -> Result<Decisions> {
     let (len, classes) =

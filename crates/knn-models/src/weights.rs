@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use knn_core::memory::reserve;
-use knn_core::{Error, Float, Result};
+use knn_core::{Error, Result};
 use knn_index::Neighbor;
 
 /// Sample and class weights lie within this factor of 1, so that no product or sum of them leaves
@@ -66,14 +66,10 @@ impl Weights {
 
     /// Replaces `weights` with those of `neighbors`, of which the largest is 1.
     #[inline]
-    pub(crate) fn weigh<F: Float>(
-        &self,
-        neighbors: &[Neighbor<F>],
-        weights: &mut Vec<f64>,
-    ) -> Result<()> {
+    pub(crate) fn weigh(&self, neighbors: &[Neighbor<f64>], weights: &mut Vec<f64>) -> Result<()> {
         weights.clear();
         reserve(weights, neighbors.len())?;
-        let distances = neighbors.iter().map(|neighbor| neighbor.distance.to_f64());
+        let distances = neighbors.iter().map(|neighbor| neighbor.distance);
         let (Some(nearest), Some(farthest)) =
             (distances.clone().next(), distances.clone().next_back())
         else {
@@ -158,22 +154,14 @@ pub(crate) struct Weighting<'a> {
 impl Weighting<'_> {
     /// Replaces `weights` with those of `neighbors`.
     #[inline]
-    pub(crate) fn weigh(
-        self,
-        neighbors: &[Neighbor<impl Float>],
-        weights: &mut Vec<f64>,
-    ) -> Result<()> {
+    pub(crate) fn weigh(self, neighbors: &[Neighbor<f64>], weights: &mut Vec<f64>) -> Result<()> {
         self.scheme
             .weigh(neighbors, weights)
             .map(|()| self.apply_sample_weights(neighbors, weights))
     }
 
     #[inline]
-    pub(crate) fn apply_sample_weights(
-        self,
-        neighbors: &[Neighbor<impl Float>],
-        weights: &mut [f64],
-    ) {
+    pub(crate) fn apply_sample_weights(self, neighbors: &[Neighbor<f64>], weights: &mut [f64]) {
         if let Some(factors) = self.sample_weights {
             let pairs = weights.iter_mut().zip(neighbors);
             pairs.for_each(|(weight, neighbor)| *weight *= factors[neighbor.row as usize]);

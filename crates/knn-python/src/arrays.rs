@@ -1,11 +1,11 @@
 //! NumPy arrays in and out.
 
 use knn_core::memory::check_fits;
-use knn_index::metrics::Float;
-use knn_index::{Graph, Neighbors, Points};
+use knn_core::{AnyPoints, Scalar, f16};
+use knn_index::{Graph, Neighbors};
 use numpy::ndarray::Dimension;
 use numpy::prelude::*;
-use numpy::{Element, Ix1, PyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray2};
+use numpy::{Element, Ix1, PyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArray};
 use pyo3::exceptions::PyValueError;
 use pyo3::intern;
 use pyo3::prelude::*;
@@ -14,31 +14,46 @@ use pyo3::types::PyTuple;
 use crate::errors::{collected, to_python};
 use crate::threads::Jobs;
 
-/// A float that both NumPy and the crates take.
-pub(crate) trait Real: Float + Element {}
-
-impl<F: Float + Element> Real for F {}
-
-/// Evaluates an expression with a name bound to an array of points, of whichever float type it has.
-macro_rules! with_points {
-    ($array:expr, $points:ident => $body:expr) => {
-        match $array.extract::<numpy::PyReadonlyArray2<f32>>() {
-            Ok(array) => {
-                let $points = $crate::arrays::view(&array)?;
-                $body
-            }
-            Err(_) => {
-                let array = $array.extract::<numpy::PyReadonlyArray2<f64>>()?;
-                let $points = $crate::arrays::view(&array)?;
-                $body
-            }
-        }
-    };
+/// An array of points, of any type that an index stores.
+pub(crate) enum PointsIn<'py> {
+    F64(PyReadonlyArray2<'py, f64>),
+    F32(PyReadonlyArray2<'py, f32>),
+    F16(PyReadonlyArray2<'py, f16>),
+    I8(PyReadonlyArray2<'py, i8>),
+    U8(PyReadonlyArray2<'py, u8>),
 }
-pub(crate) use with_points;
 
-pub(crate) fn view<'a, F: Real>(array: &'a PyReadonlyArray2<F>) -> PyResult<Points<'a, F>> {
-    Points::new(in_row_order(array)?, array.shape()[1]).map_err(to_python)
+/// The derived version builds an error for each type that it tries, which outlasts a lone query.
+impl<'a, 'py> FromPyObject<'a, 'py> for PointsIn<'py> {
+    type Error = PyErr;
+
+    fn extract(array: Borrowed<'a, 'py, PyAny>) -> PyResult<Self> {
+        let dtype = array.cast::<PyUntypedArray>()?.dtype();
+        Ok(match (dtype.kind(), dtype.itemsize()) {
+            (b'f', 4) => Self::F32(array.extract()?),
+            (b'f', 2) => Self::F16(array.extract()?),
+            (b'i', 1) => Self::I8(array.extract()?),
+            (b'u', 1) => Self::U8(array.extract()?),
+            _ => Self::F64(array.extract()?),
+        })
+    }
+}
+
+impl PointsIn<'_> {
+    pub(crate) fn view(&self) -> PyResult<AnyPoints<'_>> {
+        fn view<'a, T: Scalar + Element>(
+            array: &'a PyReadonlyArray2<T>,
+        ) -> PyResult<AnyPoints<'a>> {
+            AnyPoints::new(in_row_order(array)?, array.shape()[1]).map_err(to_python)
+        }
+        match self {
+            Self::F64(array) => view(array),
+            Self::F32(array) => view(array),
+            Self::F16(array) => view(array),
+            Self::I8(array) => view(array),
+            Self::U8(array) => view(array),
+        }
+    }
 }
 
 pub(crate) fn rows<'a, T: Element>(array: &'a PyReadonlyArray2<T>) -> PyResult<Vec<&'a [T]>> {
@@ -81,9 +96,9 @@ pub(crate) type GraphOut<'py> =
     (Bound<'py, PyArray1<i64>>, Bound<'py, PyArray1<i64>>, Bound<'py, PyArray1<f64>>);
 
 /// The graph of `found`. `renumber` gives the user's number for each row.
-pub(crate) fn graph_out<'py, F: Real>(
+pub(crate) fn graph_out<'py>(
     py: Python<'py>,
-    found: &Neighbors<F>,
+    found: &Neighbors<f64>,
     renumber: impl Fn(u32) -> u32 + Copy + Send,
     jobs: Jobs,
 ) -> PyResult<GraphOut<'py>> {
@@ -91,7 +106,7 @@ pub(crate) fn graph_out<'py, F: Real>(
     let (distances, rows) = empty_found(py, Ix1(offsets[found.len()]))?;
     let (mut writable_rows, mut writable_distances) = (rows.readwrite(), distances.readwrite());
     let out = (writable_rows.as_slice_mut()?, writable_distances.as_slice_mut()?);
-    let widen = move |row, distance: F| (i64::from(renumber(row)), distance.to_f64());
+    let widen = move |row, distance: f64| (i64::from(renumber(row)), distance);
     jobs.run(py, move || found.unzip_into(out.0, out.1, widen))?;
     Ok((to_array(py, offsets.iter().map(|&offset| offset as i64))?, rows, distances))
 }

@@ -4,7 +4,7 @@ use knn_models::{Clusters, Dbscan};
 use numpy::{PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 
-use crate::arrays::{GraphIn, Real, minus_one_for_none, optional, with_points};
+use crate::arrays::{GraphIn, PointsIn, minus_one_for_none, optional};
 use crate::fit::Indexing;
 use crate::threads::Jobs;
 
@@ -13,8 +13,8 @@ use crate::threads::Jobs;
 pub(crate) struct Density<'py>(f64, usize, Option<PyReadonlyArray1<'py, f64>>);
 
 impl Density<'_> {
-    fn dbscan<F: Real>(&self) -> PyResult<Dbscan<F>> {
-        let dbscan = Dbscan::new(F::from_f64(self.0)).min_points(self.1);
+    fn dbscan(&self) -> PyResult<Dbscan<f64>> {
+        let dbscan = Dbscan::new(self.0).min_points(self.1);
         Ok(optional(&self.2)?.into_iter().fold(dbscan, Dbscan::sample_weights))
     }
 }
@@ -24,16 +24,15 @@ type ClusterArrays<'py> = (Bound<'py, PyArray1<i64>>, Bound<'py, PyArray1<bool>>
 
 #[pyfunction]
 pub(crate) fn cluster<'py>(
-    points: &Bound<'py, PyAny>,
+    py: Python<'py>,
+    points: PointsIn<'py>,
     indexing: Indexing<'py>,
     density: Density<'py>,
 ) -> PyResult<ClusterArrays<'py>> {
-    let clusters = with_points!(points, points => {
-        let (metric, algorithm) = indexing.prepare()?;
-        let dbscan = density.dbscan()?.metric(metric).algorithm(algorithm);
-        indexing.run(|| dbscan.cluster(points))?
-    });
-    to_arrays(points.py(), clusters)
+    let points = points.view()?;
+    let (metric, algorithm) = indexing.prepare()?;
+    let dbscan = density.dbscan()?.metric(metric).algorithm(algorithm);
+    to_arrays(py, indexing.run(|| dbscan.cluster(points))?)
 }
 
 #[pyfunction]

@@ -5,14 +5,13 @@ use std::path::PathBuf;
 
 use knn_file::Writer;
 use knn_index::{Kind, Result, Save, SavedFile};
-use knn_models::{AnyLoaded, Loaded, TRAINING_ROWS, with_loaded};
+use knn_models::{Loaded, TRAINING_ROWS};
 use knn_search::threads::interruptible;
 use numpy::PyArray1;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
-use crate::arrays::Real;
 use crate::errors::to_python;
 use crate::metric::MetricRecord;
 use crate::model::{Model, weights_named};
@@ -29,10 +28,9 @@ struct Annotated<'a>(&'a Model, Option<&'a str>, Option<Vec<String>>);
 impl Save for Annotated<'_> {
     fn describe<'a>(&'a self, file: &mut Writer<'a>) -> Result<()> {
         file.optional(NOTES, self.1);
-        with_loaded!(&self.0.loaded, loaded => {
-            file.optional(COLUMNS, self.2.as_ref().filter(|_| matches!(loaded, Loaded::Index(_))));
-            loaded.describe(file)
-        })
+        let loaded = &self.0.loaded;
+        file.optional(COLUMNS, self.2.as_ref().filter(|_| matches!(loaded, Loaded::Index(_))));
+        loaded.describe(file)
     }
 }
 
@@ -116,16 +114,18 @@ impl File {
     }
 
     fn load(&mut self, py: Python<'_>, metric: Option<Bound<'_, PyAny>>) -> PyResult<Model> {
-        let saved =
+        let mut saved =
             self.saved.take().ok_or_else(|| PyValueError::new_err("it is loaded already"))?;
         let metric = metric.filter(|_| self.needs_metric);
         let record: Option<MetricRecord> =
             metric.as_ref().map(|metric| metric.extract()).transpose()?;
         let metric = metric.as_ref().zip(record.as_ref());
-        match saved.contents().index.float.as_str() {
-            "f32" => self.load_as::<f32>(py, saved, metric),
-            _ => self.load_as::<f64>(py, saved, metric),
+        if let Some((_, record)) = metric {
+            saved = saved.with_metric(record.build(py).map_err(to_python)?);
         }
+        let weights = self.needs_weights.then(|| weights_named("own"));
+        let loaded = read(py, self.bytes, || Loaded::from_file_with_weights(saved, weights))?;
+        Ok(Model::new(loaded, metric))
     }
 }
 
@@ -150,22 +150,5 @@ impl File {
             saved: Some(saved),
             bytes,
         })
-    }
-
-    fn load_as<F: Real>(
-        &self,
-        py: Python<'_>,
-        mut saved: SavedFile,
-        metric: Option<(&Bound<'_, PyAny>, &MetricRecord)>,
-    ) -> PyResult<Model>
-    where
-        Loaded<F>: Into<AnyLoaded>,
-    {
-        if let Some((_, record)) = metric {
-            saved = saved.with_metric(record.build::<F>(py).map_err(to_python)?);
-        }
-        let weights = self.needs_weights.then(|| weights_named("own"));
-        let loaded = read(py, self.bytes, || Loaded::<F>::from_file_with_weights(saved, weights))?;
-        Ok(Model::new(loaded, metric))
     }
 }

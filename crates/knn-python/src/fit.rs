@@ -5,14 +5,14 @@ use std::sync::Arc;
 use knn_index::metrics::Metric;
 use knn_index::{Algorithm, Hints, Index, Result};
 use knn_models::{
-    AnyLoaded, Choice, Classification, Classifier, Label, Loaded, Params, Regressor, Split,
-    TieBreak, Tuning, Validation,
+    Choice, Classification, Classifier, Label, Loaded, Params, Regressor, Split, TieBreak, Tuning,
+    Validation,
 };
 use numpy::{PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 
-use crate::arrays::{Real, optional, rows, with_points};
+use crate::arrays::{PointsIn, optional, rows};
 use crate::errors::{collected, to_python};
 use crate::metric::MetricRecord;
 use crate::model::{Model, weights_named};
@@ -31,7 +31,7 @@ pub(crate) struct Indexing<'py> {
 }
 
 impl Indexing<'_> {
-    pub(crate) fn prepare<F: Real>(&self) -> PyResult<(Arc<dyn Metric<F>>, Algorithm)> {
+    pub(crate) fn prepare(&self) -> PyResult<(Arc<dyn Metric<f64>>, Algorithm)> {
         let algorithm = match self.algorithm.parse().map_err(to_python)? {
             Algorithm::Auto(hints) => Hints { k: self.k, radius: self.radius, ..hints }.into(),
             chosen => chosen,
@@ -43,10 +43,7 @@ impl Indexing<'_> {
         self.metric.limit(self.jobs).run(self.metric_object.py(), work)
     }
 
-    fn fit<L: Into<AnyLoaded> + Send>(
-        &self,
-        work: impl FnOnce() -> Result<L> + Send,
-    ) -> PyResult<Model> {
+    fn fit(&self, work: impl FnOnce() -> Result<Loaded<f64>> + Send) -> PyResult<Model> {
         Ok(Model::new(self.run(work)?, Some((&self.metric_object, &self.metric))))
     }
 }
@@ -61,7 +58,7 @@ pub(crate) struct Training<'py> {
 }
 
 impl Training<'_> {
-    fn apply<F: Real, Task>(&self, params: Params<F, Task>) -> PyResult<Params<F, Task>> {
+    fn apply<Task>(&self, params: Params<f64, Task>) -> PyResult<Params<f64, Task>> {
         let (metric, algorithm) = self.indexing.prepare()?;
         let mut params =
             params.k(self.indexing.k.unwrap_or(1)).weights(weights_named(&self.weights));
@@ -88,7 +85,7 @@ pub(crate) struct Voting<'py> {
 }
 
 impl Voting<'_> {
-    pub(crate) fn params<F: Real>(&self) -> Params<F, Classification<u32>> {
+    pub(crate) fn params(&self) -> Params<f64, Classification<u32>> {
         let tie_break = if self.ties_to_lowest { TieBreak::LowestLabel } else { TieBreak::Nearest };
         let params = Classifier::params().tie_break(tie_break).keeping_every_class();
         match (self.balanced, &self.class_weights[..]) {
@@ -107,16 +104,15 @@ fn to_label(label: &Bound<'_, PyAny>) -> PyResult<Label> {
 }
 
 #[pyfunction]
-pub(crate) fn fit_index(points: &Bound<'_, PyAny>, indexing: Indexing<'_>) -> PyResult<Model> {
-    with_points!(points, points => {
-        let (metric, algorithm) = indexing.prepare()?;
-        indexing.fit(|| Index::with_algorithm(points, metric, algorithm).map(Loaded::Index))
-    })
+pub(crate) fn fit_index(points: PointsIn<'_>, indexing: Indexing<'_>) -> PyResult<Model> {
+    let points = points.view()?;
+    let (metric, algorithm) = indexing.prepare()?;
+    indexing.fit(|| Index::with_algorithm(points, metric, algorithm).map(Loaded::Index))
 }
 
 #[pyfunction]
 pub(crate) fn fit_classifier(
-    points: &Bound<'_, PyAny>,
+    points: PointsIn<'_>,
     training: Training<'_>,
     voting: Voting<'_>,
 ) -> PyResult<Model> {
@@ -124,38 +120,34 @@ pub(crate) fn fit_classifier(
     let label = |code: u32| labels[code as usize].clone();
     let fallback = voting.fallback.as_ref().map(to_label).transpose()?;
     let (codes, radius) = (rows(&voting.codes)?, training.indexing.radius);
-    with_points!(points, points => {
-        let params = training.apply(voting.params())?;
-        training.indexing.fit(|| Ok(match radius {
+    let points = points.view()?;
+    let params = training.apply(voting.params())?;
+    training.indexing.fit(|| {
+        Ok(match radius {
             None => Loaded::Classifier(params.fit_outputs(points, &codes)?.map_labels(label)),
             Some(radius) => {
-                let model = params.radius(narrowed(radius)).fit_outputs(points, &codes)?;
+                let model = params.radius(radius).fit_outputs(points, &codes)?;
                 Loaded::RadiusClassifier(model.map_labels(label).with_fallback(fallback))
-            }
-        }))
-    })
-}
-
-#[pyfunction]
-pub(crate) fn fit_regressor(
-    points: &Bound<'_, PyAny>,
-    training: Training<'_>,
-    targets: PyReadonlyArray2<'_, f64>,
-) -> PyResult<Model> {
-    let (targets, radius) = (rows(&targets)?, training.indexing.radius);
-    with_points!(points, points => {
-        let params = training.apply(Regressor::params())?;
-        training.indexing.fit(|| match radius.map(narrowed) {
-            None => params.fit_outputs(points, &targets).map(Loaded::Regressor),
-            Some(radius) => {
-                params.radius(radius).fit_outputs(points, &targets).map(Loaded::RadiusRegressor)
             }
         })
     })
 }
 
-pub(crate) fn narrowed<F: Real>(radius: f64) -> F {
-    F::from_f64(radius)
+#[pyfunction]
+pub(crate) fn fit_regressor(
+    points: PointsIn<'_>,
+    training: Training<'_>,
+    targets: PyReadonlyArray2<'_, f64>,
+) -> PyResult<Model> {
+    let (targets, radius) = (rows(&targets)?, training.indexing.radius);
+    let points = points.view()?;
+    let params = training.apply(Regressor::params())?;
+    training.indexing.fit(|| match radius {
+        None => params.fit_outputs(points, &targets).map(Loaded::Regressor),
+        Some(radius) => {
+            params.radius(radius).fit_outputs(points, &targets).map(Loaded::RadiusRegressor)
+        }
+    })
 }
 
 /// The values of k, ascending, and the training and test rows of each split. No splits means
@@ -167,7 +159,7 @@ pub(crate) struct Trials<'py>(
 );
 
 impl Trials<'_> {
-    fn tuning<F: Real, Task: Clone>(&self, params: Params<F, Task>) -> PyResult<Tuning<F, Task>> {
+    fn tuning<Task: Clone>(&self, params: Params<f64, Task>) -> PyResult<Tuning<f64, Task>> {
         let mut splits = Vec::new();
         for (train, test) in self.1.iter().flatten() {
             let [train, test] =
@@ -187,34 +179,32 @@ impl Trials<'_> {
 /// Each k that the rows allow, and the score of each split.
 type Curve = (Vec<usize>, Vec<Vec<f64>>);
 
-fn curve<F: Real, Task>(choice: Choice<F, Task>) -> Curve {
+fn curve<Task>(choice: Choice<f64, Task>) -> Curve {
     choice.trials.into_iter().map(|trial| (trial.k, trial.split_scores)).unzip()
 }
 
 #[pyfunction]
 pub(crate) fn score_classifiers(
-    points: &Bound<'_, PyAny>,
+    points: PointsIn<'_>,
     training: Training<'_>,
     voting: Voting<'_>,
     trials: Trials<'_>,
 ) -> PyResult<Curve> {
     let codes = voting.codes.as_slice()?;
-    with_points!(points, points => {
-        let tuning = trials.tuning(training.apply(voting.params())?)?.by_weighted_accuracy();
-        training.indexing.run(|| tuning.run(points, codes).map(curve))
-    })
+    let points = points.view()?;
+    let tuning = trials.tuning(training.apply(voting.params())?)?.by_weighted_accuracy();
+    training.indexing.run(|| tuning.run(points, codes).map(curve))
 }
 
 #[pyfunction]
 pub(crate) fn score_regressors(
-    points: &Bound<'_, PyAny>,
+    points: PointsIn<'_>,
     training: Training<'_>,
     targets: PyReadonlyArray2<'_, f64>,
     trials: Trials<'_>,
 ) -> PyResult<Curve> {
     let targets = targets.as_slice()?;
-    with_points!(points, points => {
-        let tuning = trials.tuning(training.apply(Regressor::params())?)?;
-        training.indexing.run(|| tuning.run(points, targets).map(curve))
-    })
+    let points = points.view()?;
+    let tuning = trials.tuning(training.apply(Regressor::params())?)?;
+    training.indexing.run(|| tuning.run(points, targets).map(curve))
 }

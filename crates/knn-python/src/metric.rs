@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use knn_core::interrupt;
+use knn_core::{interrupt, with_points};
 use knn_index::metrics::{Haversine, Mahalanobis, Metric, Minkowski, WeightedMinkowski};
 use knn_index::{Error, Points, Result};
 use knn_metrics::BuiltinMetric;
 use numpy::PyArray1;
 use pyo3::prelude::*;
 
-use crate::arrays::{Real, with_points};
+use crate::arrays::PointsIn;
 use crate::errors::carried;
 use crate::threads::Jobs;
 
@@ -24,7 +24,7 @@ pub(crate) struct MetricRecord {
 }
 
 impl MetricRecord {
-    pub(crate) fn build<F: Real>(&self, py: Python<'_>) -> Result<Arc<dyn Metric<F>>> {
+    pub(crate) fn build(&self, py: Python<'_>) -> Result<Arc<dyn Metric<f64>>> {
         let Self { p, ref numbers, ref centre, is_true_metric, .. } = *self;
         if let Some(function) = &self.function {
             return Ok(Arc::new(Function { function: function.clone_ref(py), is_true_metric }));
@@ -67,8 +67,9 @@ pub(crate) fn plain_metrics() -> Vec<&'static str> {
 
 /// The point that Mahalanobis distance centres `points` on.
 #[pyfunction]
-pub(crate) fn centre(points: &Bound<'_, PyAny>) -> PyResult<Vec<f64>> {
-    Ok(with_points!(points, points => Mahalanobis::rough_centre(&points)))
+pub(crate) fn centre(points: PointsIn<'_>) -> PyResult<Vec<f64>> {
+    let points = points.view()?;
+    Ok(with_points!(&points, points => Mahalanobis::rough_centre(points)))
 }
 
 struct Function {
@@ -76,15 +77,15 @@ struct Function {
     is_true_metric: bool,
 }
 
-impl<F: Real> Metric<F> for Function {
-    fn distance(&self, a: &[F], b: &[F]) -> Result<F> {
+impl Metric<f64> for Function {
+    fn distance(&self, a: &[f64], b: &[f64]) -> Result<f64> {
         // A function may be any amount slower than the crates reckon.
         interrupt::poll()?;
         let call = |py: Python<'_>| {
             let points = (PyArray1::from_slice(py, a), PyArray1::from_slice(py, b));
             self.function.bind(py).call1(points)?.extract()
         };
-        Python::attach(call).map(F::from_f64).map_err(carried)
+        Python::attach(call).map_err(carried)
     }
 
     fn obeys_triangle_inequality(&self) -> bool {

@@ -1,7 +1,7 @@
-//! A fitted index or model of either float type.
+//! A fitted index or model of any kind.
 
 use knn_index::Search;
-use knn_models::{AnyLoaded, Weights, with_loaded};
+use knn_models::{Loaded, Weights};
 use knn_search::engine::HasEngine;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
@@ -12,7 +12,7 @@ use crate::threads::Jobs;
 
 #[pyclass(frozen, module = "knn_rs._native")]
 pub(crate) struct Model {
-    pub(crate) loaded: AnyLoaded,
+    pub(crate) loaded: Loaded<f64>,
     /// The metric's record, which a pickle needs if the file cannot hold the metric.
     pub(crate) metric: Option<Py<PyAny>>,
     calls_python: bool,
@@ -20,26 +20,25 @@ pub(crate) struct Model {
 
 impl Model {
     pub(crate) fn new(
-        loaded: impl Into<AnyLoaded>,
+        loaded: Loaded<f64>,
         metric: Option<(&Bound<'_, PyAny>, &MetricRecord)>,
     ) -> Self {
         Self {
-            loaded: loaded.into(),
+            loaded,
             metric: metric.map(|(object, _)| object.clone().unbind()),
             calls_python: metric.is_some_and(|(_, record)| record.calls_python()),
         }
     }
 
     pub(crate) fn index_bytes(&self) -> usize {
-        with_loaded!(&self.loaded, loaded => loaded.index().memory_bytes())
+        self.loaded.index().memory_bytes()
     }
 
     /// The threads for so many `queries`, or for the model's own rows. A pool takes longer to wake
     /// than most lone queries take.
     pub(crate) fn jobs(&self, asked: Jobs, queries: Option<usize>, wanted: &Wanted) -> Jobs {
-        let (most_slices, is_scaled) = with_loaded!(&self.loaded, loaded => {
-            (loaded.index().engine().most_slices(), loaded.training_set().scaler.is_some())
-        });
+        let set = self.loaded.training_set();
+        let (most_slices, is_scaled) = (set.index.engine().most_slices(), set.scaler.is_some());
         match (queries, most_slices) {
             _ if self.calls_python => Jobs::CallsPython,
             (Some(1), 1) if is_scaled || wanted.2.is_some() => Jobs::ALL,

@@ -2,12 +2,11 @@
 
 use knn_models::{
     Decisions, GivenNeighbors, Loaded, NeighborSource, Params, Queries, Regressor, Weights,
-    with_loaded,
 };
 use numpy::{PyArray1, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 
-use crate::arrays::{GraphIn, Real, minus_one_for_none, optional, rows, view};
+use crate::arrays::{GraphIn, PointsIn, minus_one_for_none, optional, rows};
 use crate::errors::to_python;
 use crate::fit::Voting;
 use crate::model::{Model, weights_named};
@@ -22,23 +21,19 @@ type Outcome<'py> = (Bound<'py, PyArray1<i64>>, Bound<'py, PyArray1<f64>>);
 pub(crate) fn predict<'py>(
     py: Python<'py>,
     model: &Model,
-    queries: Option<&Bound<'py, PyAny>>,
+    queries: Option<PointsIn<'py>>,
     wanted: Wanted<'py>,
     weights: &str,
     with_shares: bool,
     jobs: Jobs,
 ) -> PyResult<Outcome<'py>> {
-    let decisions = with_loaded!(&model.loaded, loaded => {
-        let array: Option<PyReadonlyArray2<_>> = queries.map(|array| array.extract()).transpose()?;
-        let points = array.as_ref().map(view).transpose()?;
-        let (set, weights) = (loaded.training_set(), weights_for(loaded, weights));
-        let terms = wanted.terms(Some(set))?;
-        let jobs = model.jobs(jobs, points.as_ref().map(|points| points.len()), &wanted);
-        let queries = points.map_or(Queries::Stored, Queries::Given);
-        let source = NeighborSource::Search(set, queries, terms.request());
-        jobs.run(py, || loaded.decide(source, &weights, with_shares))?
-    });
-    to_arrays(py, decisions)
+    let (loaded, points) = (&model.loaded, queries.as_ref().map(PointsIn::view).transpose()?);
+    let (set, weights) = (loaded.training_set(), weights_for(loaded, weights));
+    let terms = wanted.terms(Some(set))?;
+    let jobs = model.jobs(jobs, points.as_ref().map(|points| points.len()), &wanted);
+    let queries = points.map_or(Queries::Stored, Queries::Given);
+    let source = NeighborSource::Search(set, queries, terms.request());
+    to_arrays(py, jobs.run(py, || loaded.decide(source, &weights, with_shares))?)
 }
 
 /// What knows each training row's target: a model, or the record `Precomputed`.
@@ -60,14 +55,16 @@ pub(crate) fn predict_from_graph<'py>(
 ) -> PyResult<Outcome<'py>> {
     let (mut graph, own_weights) = (graph.to_graph()?, optional(&own_weights)?);
     if let Targets::Model(model) = &targets {
-        with_loaded!(&model.get().loaded, loaded => loaded.training_set().to_index_rows(&mut graph.rows)).map_err(to_python)?;
+        model.get().loaded.training_set().to_index_rows(&mut graph.rows).map_err(to_python)?;
     }
     let given = GivenNeighbors { graph: &graph, weights: own_weights };
     let decisions = match &targets {
-        Targets::Model(model) => with_loaded!(&model.get().loaded, loaded => {
+        Targets::Model(model) => {
+            let loaded = &model.get().loaded;
             let weights = weights_for(loaded, weights);
-            Jobs::Small.run(py, || loaded.decide(NeighborSource::Given(given), &weights, with_shares))?
-        }),
+            Jobs::Small
+                .run(py, || loaded.decide(NeighborSource::Given(given), &weights, with_shares))?
+        }
         Targets::Classes(voting, sample_weights) => {
             let params = weighted(voting.params(), weights, optional(sample_weights)?);
             let codes = rows(&voting.codes)?;
@@ -91,7 +88,7 @@ fn weighted<Task>(
 }
 
 /// A model from a file may have a Gaussian of a fixed width, which the name alone would lose.
-fn weights_for<F: Real>(loaded: &Loaded<F>, name: &str) -> Weights {
+fn weights_for(loaded: &Loaded<f64>, name: &str) -> Weights {
     match (weights_named(name), loaded.weights()) {
         (Weights::Gaussian, Some(fitted @ Weights::GaussianOf(_))) => fitted.clone(),
         (named, _) => named,

@@ -7,8 +7,8 @@ use knn_models::TrainingSet;
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 
-use crate::arrays::{Real, optional};
-use crate::errors::{collected, to_python};
+use crate::arrays::optional;
+use crate::errors::to_python;
 
 /// The k nearest or those within the radii, of the rows that the mask allows.
 #[derive(FromPyObject)]
@@ -18,18 +18,17 @@ pub(crate) struct Wanted<'py>(
     pub(crate) Option<PyReadonlyArray1<'py, bool>>,
 );
 
-/// [`Wanted`], in an index's own floats and rows.
-pub(crate) struct Terms<'a, F> {
+/// [`Wanted`], in an index's own rows.
+pub(crate) struct Terms<'a> {
     k: Option<usize>,
     /// One for all queries, or one for each.
-    radii: Vec<F>,
+    radii: &'a [f64],
     mask: Option<Cow<'a, [bool]>>,
 }
 
 impl Wanted<'_> {
-    pub(crate) fn terms<F: Real>(&self, set: Option<TrainingSet<F>>) -> PyResult<Terms<'_, F>> {
+    pub(crate) fn terms(&self, set: Option<TrainingSet>) -> PyResult<Terms<'_>> {
         let radii = optional(&self.1)?.unwrap_or_default();
-        let radii = collected(radii.iter().map(|&radius| F::from_f64(radius)))?;
         let mask = match (optional(&self.2)?, set) {
             (Some(mask), Some(set)) => Some(set.to_index_mask(mask).map_err(to_python)?),
             (mask, _) => mask.map(Cow::Borrowed),
@@ -38,9 +37,9 @@ impl Wanted<'_> {
     }
 }
 
-impl<F: Real> Terms<'_, F> {
-    pub(crate) fn request(&self) -> Request<'_, F> {
-        let request = match (self.k, &self.radii[..]) {
+impl Terms<'_> {
+    pub(crate) fn request(&self) -> Request<'_, f64> {
+        let request = match (self.k, self.radii) {
             (Some(k), _) => Request::nearest(k),
             (None, &[radius]) => Request::within(radius),
             (None, radii) => Request::within_each(radii),

@@ -1,14 +1,16 @@
 //! Searches of a model's index. With no queries, each stored point is one, and is left out.
 
+use knn_core::convert::convert;
 use knn_core::interrupt::{VALUES_PER_POLL, poll};
-use knn_core::memory::reserved_vec;
-use knn_index::{Error, Neighbor, Points, Request, Result, RowSink, Search};
-use knn_models::{Loaded, Queries, TrainingSet, with_loaded};
+use knn_core::memory::zeroed_vec;
+use knn_core::{AnyPoints, Scalar, ScalarType, with_points};
+use knn_index::{Error, Neighbor, Request, Result, RowSink, Search};
+use knn_models::{Queries, TrainingSet};
 use numpy::prelude::*;
-use numpy::{Ix2, PyArray1, PyReadonlyArray2};
+use numpy::{Element, Ix2, PyArray1};
 use pyo3::prelude::*;
 
-use crate::arrays::{GraphOut, NeighborArrays, Real, empty_found, graph_out, to_array, view};
+use crate::arrays::{GraphOut, NeighborArrays, PointsIn, empty_found, graph_out, to_array};
 use crate::errors::to_python;
 use crate::model::Model;
 use crate::query::Wanted;
@@ -22,75 +24,81 @@ pub(crate) type Table<'py> = NeighborArrays<'py, Ix2>;
 pub(crate) fn nearest<'py>(
     py: Python<'py>,
     model: &Model,
-    queries: Option<&Bound<'py, PyAny>>,
+    queries: Option<PointsIn<'py>>,
     wanted: Wanted<'py>,
     jobs: Jobs,
 ) -> PyResult<Table<'py>> {
-    with_loaded!(&model.loaded, loaded => Batch::new(model, loaded, queries, &wanted, jobs)?.nearest(py, &wanted))
+    Batch::new(model, queries, &wanted, jobs)?.nearest(py, &wanted)
 }
 
 #[pyfunction]
 pub(crate) fn within<'py>(
     py: Python<'py>,
     model: &Model,
-    queries: Option<&Bound<'py, PyAny>>,
+    queries: Option<PointsIn<'py>>,
     wanted: Wanted<'py>,
     jobs: Jobs,
 ) -> PyResult<GraphOut<'py>> {
-    with_loaded!(&model.loaded, loaded => Batch::new(model, loaded, queries, &wanted, jobs)?.within(py, &wanted))
+    Batch::new(model, queries, &wanted, jobs)?.within(py, &wanted)
 }
 
 #[pyfunction]
 pub(crate) fn count<'py>(
     py: Python<'py>,
     model: &Model,
-    queries: Option<&Bound<'py, PyAny>>,
+    queries: Option<PointsIn<'py>>,
     wanted: Wanted<'py>,
     jobs: Jobs,
 ) -> PyResult<Bound<'py, PyArray1<i64>>> {
-    let counts = with_loaded!(&model.loaded, loaded => {
-        Batch::new(model, loaded, queries, &wanted, jobs)?
-            .run(py, &wanted, |queries, request| loaded.index().count_batch(queries, request))?
-    });
+    let (batch, index) = (Batch::new(model, queries, &wanted, jobs)?, model.loaded.index());
+    let counts = batch.run(py, &wanted, |queries, request| index.count_batch(queries, request))?;
     to_array(py, counts.into_iter().map(|count| count as i64))
 }
 
-/// A copy of the indexed points.
+/// A copy of the indexed points. The types below float32 become float64, in which users can do sums.
 #[pyfunction]
 pub(crate) fn points<'py>(py: Python<'py>, model: &Model) -> PyResult<Bound<'py, PyAny>> {
-    with_loaded!(&model.loaded, loaded => {
-        let index = loaded.index();
-        let copy = Jobs::ALL.run(py, || {
-            let points = loaded.training_set().points()?;
-            let mut copy = reserved_vec(points.values().len())?;
-            for values in points.values().chunks(VALUES_PER_POLL) {
-                poll()?;
-                copy.extend_from_slice(values);
-            }
-            Ok(copy)
-        })?;
-        Ok(PyArray1::from_vec(py, copy).reshape([index.len(), index.dimension()])?.into_any())
-    })
+    match model.loaded.index().scalar_type() {
+        ScalarType::F32 => points_as::<f32>(py, model),
+        _ => points_as::<f64>(py, model),
+    }
 }
 
-struct Batch<'a, 'py, F: Real> {
-    set: TrainingSet<'a, F>,
-    queries: Option<PyReadonlyArray2<'py, F>>,
+fn points_as<'py, T: Scalar + Element>(
+    py: Python<'py>,
+    model: &Model,
+) -> PyResult<Bound<'py, PyAny>> {
+    let set = model.loaded.training_set();
+    let copy = Jobs::ALL.run(py, || {
+        let (points, mut copy) = (set.points()?, zeroed_vec::<T>(set.index.len(), set.index.dimension())?);
+        with_points!(&points, points => {
+            for (values, out) in points.values().chunks(VALUES_PER_POLL).zip(copy.chunks_mut(VALUES_PER_POLL)) {
+                poll()?;
+                convert(values, out);
+            }
+        });
+        Ok(copy)
+    })?;
+    Ok(PyArray1::from_vec(py, copy).reshape([set.index.len(), set.index.dimension()])?.into_any())
+}
+
+struct Batch<'a, 'py> {
+    set: TrainingSet<'a>,
+    queries: Option<PointsIn<'py>>,
     len: usize,
     jobs: Jobs,
 }
 
-impl<'a, 'py, F: Real> Batch<'a, 'py, F> {
+impl<'a, 'py> Batch<'a, 'py> {
     fn new(
-        model: &Model,
-        loaded: &'a Loaded<F>,
-        queries: Option<&Bound<'py, PyAny>>,
+        model: &'a Model,
+        queries: Option<PointsIn<'py>>,
         wanted: &Wanted,
         jobs: Jobs,
     ) -> PyResult<Self> {
-        let queries: Option<PyReadonlyArray2<F>> =
-            queries.map(|array| array.extract()).transpose()?;
-        let given = queries.as_ref().map(|array| array.shape()[0]);
+        let loaded = &model.loaded;
+        let given =
+            queries.as_ref().map(|array| array.view().map(|points| points.len())).transpose()?;
         let len = given.unwrap_or(loaded.index().len());
         Ok(Self { set: loaded.training_set(), queries, len, jobs: model.jobs(jobs, given, wanted) })
     }
@@ -99,9 +107,9 @@ impl<'a, 'py, F: Real> Batch<'a, 'py, F> {
         &self,
         py: Python<'py>,
         wanted: &Wanted,
-        search: impl FnOnce(Points<F>, Request<F>) -> Result<R> + Send,
+        search: impl FnOnce(AnyPoints, Request<f64>) -> Result<R> + Send,
     ) -> PyResult<R> {
-        let (set, points) = (self.set, self.queries.as_ref().map(view).transpose()?);
+        let (set, points) = (self.set, self.queries.as_ref().map(PointsIn::view).transpose()?);
         let (queries, terms) =
             (points.map_or(Queries::Stored, Queries::Given), wanted.terms(Some(set))?);
         self.jobs.run(py, || set.search(queries, terms.request(), search))
@@ -114,8 +122,8 @@ impl<'a, 'py, F: Real> Batch<'a, 'py, F> {
         let (mut distances, mut rows) = (found.0.readwrite(), found.1.readwrite());
         let (distances, rows) = (distances.as_slice_mut()?, rows.as_slice_mut()?);
         let sink = (
-            RowSink::new(distances, k, each(|neighbor: &Neighbor<F>| neighbor.distance.to_f64())),
-            RowSink::new(rows, k, each(|neighbor: &Neighbor<F>| i64::from(neighbor.row))),
+            RowSink::new(distances, k, each(|neighbor: &Neighbor<f64>| neighbor.distance)),
+            RowSink::new(rows, k, each(|neighbor: &Neighbor<f64>| i64::from(neighbor.row))),
         );
         self.run(py, wanted, |queries, request| index.find_into(queries, request, sink))?;
         if self.set.rows.is_some() {
@@ -133,9 +141,9 @@ impl<'a, 'py, F: Real> Batch<'a, 'py, F> {
 }
 
 /// Fills a row with one field of each neighbour.
-fn each<F, T>(
-    field: impl Fn(&Neighbor<F>) -> T + Clone,
-) -> impl Fn(&[Neighbor<F>], &mut [T]) + Clone {
+fn each<T>(
+    field: impl Fn(&Neighbor<f64>) -> T + Clone,
+) -> impl Fn(&[Neighbor<f64>], &mut [T]) + Clone {
     move |neighbors, row| {
         row.iter_mut().zip(neighbors).for_each(|(out, neighbor)| *out = field(neighbor))
     }

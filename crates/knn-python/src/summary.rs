@@ -2,31 +2,30 @@
 
 use knn_index::Search;
 use knn_metrics::BuiltinMetric;
-use knn_models::{Classifier, Extent, Label, Loaded, TieBreak, with_loaded};
+use knn_models::{Classifier, Extent, Label, Loaded, TieBreak};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
-use crate::arrays::{Real, to_array};
+use crate::arrays::to_array;
 use crate::model::Model;
 
 /// `params` holds the estimator's parameters, and the rest is for its fitted attributes.
 #[pyfunction]
 pub(crate) fn summarize<'py>(py: Python<'py>, model: &Model) -> PyResult<Bound<'py, PyDict>> {
     let (summary, params) = (PyDict::new(py), PyDict::new(py));
-    with_loaded!(&model.loaded, loaded => {
-        describe_index(loaded, &summary, &params)?;
-        describe_predictor(loaded, &summary, &params)?;
-    });
+
+    describe_index(&model.loaded, &summary, &params)?;
+    describe_predictor(&model.loaded, &summary, &params)?;
+
     summary.set_item("params", params)?;
     Ok(summary)
 }
 
 type Dict<'a, 'py> = &'a Bound<'py, PyDict>;
 
-fn describe_index<F: Real>(loaded: &Loaded<F>, summary: Dict, params: Dict) -> PyResult<()> {
+fn describe_index(loaded: &Loaded<f64>, summary: Dict, params: Dict) -> PyResult<()> {
     let index = loaded.index();
-    summary.set_item("dtype", F::get_dtype(summary.py()))?;
     summary.set_item("rows", index.len())?;
     let kept = loaded.training_set().rows.map(|rows| to_array(summary.py(), rows.iter().copied()));
     summary.set_item("training_rows", kept.transpose()?)?;
@@ -47,7 +46,7 @@ fn describe_index<F: Real>(loaded: &Loaded<F>, summary: Dict, params: Dict) -> P
     }
 }
 
-fn describe_predictor<F: Real>(loaded: &Loaded<F>, summary: Dict, params: Dict) -> PyResult<()> {
+fn describe_predictor(loaded: &Loaded<f64>, summary: Dict, params: Dict) -> PyResult<()> {
     if let Some(weights) = loaded.weights() {
         params.set_item("weights", weights.to_string())?;
         summary.set_item("feature_names", loaded.feature_names())?;
@@ -59,7 +58,7 @@ fn describe_predictor<F: Real>(loaded: &Loaded<F>, summary: Dict, params: Dict) 
             "KNeighborsClassifier"
         }
         Loaded::RadiusClassifier(model) => {
-            params.set_item("radius", model.radius().to_f64())?;
+            params.set_item("radius", model.radius())?;
             let fallback = model.fallback().map(|label| from_label(params.py(), label));
             params.set_item("outlier_label", fallback.transpose()?)?;
             describe_classes(model, summary, params)?;
@@ -71,7 +70,7 @@ fn describe_predictor<F: Real>(loaded: &Loaded<F>, summary: Dict, params: Dict) 
             "KNeighborsRegressor"
         }
         Loaded::RadiusRegressor(model) => {
-            params.set_item("radius", model.radius().to_f64())?;
+            params.set_item("radius", model.radius())?;
             summary.set_item("outputs", model.outputs())?;
             "RadiusNeighborsRegressor"
         }
@@ -80,8 +79,8 @@ fn describe_predictor<F: Real>(loaded: &Loaded<F>, summary: Dict, params: Dict) 
     summary.set_item("estimator", estimator)
 }
 
-fn describe_classes<F: Real>(
-    model: &Classifier<F, Label, impl Extent>,
+fn describe_classes(
+    model: &Classifier<f64, Label, impl Extent>,
     summary: Dict,
     params: Dict,
 ) -> PyResult<()> {

@@ -1,7 +1,8 @@
 """The estimators in `released/`, which version 0.1.0 saved and pickled, and what to ask them.
 
 Running this file with a release installed adds the cases that the folder lacks. The files of the
-others must never be written again.
+others must never be written again. The answers of "cosine", whose points are float32, are those
+that the release gave for the same values in float64.
 """
 
 import json

@@ -1,10 +1,12 @@
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
 from sklearn.exceptions import NotFittedError
 
-from knn_rs import NearestNeighbors
+from knn_rs import DBSCAN, KDTree, NearestNeighbors
 from samples import POINTS, QUERIES
 
 
@@ -40,9 +42,34 @@ def test_any_layout_gives_the_same_answer(convert):
     np.testing.assert_array_equal(found, expected)
 
 
-def test_float32_points_stay_float32():
-    distances, _ = NearestNeighbors(n_neighbors=1).fit(np.float32([[0, 0]])).kneighbors([[1, 1]])
-    assert distances[0, 0] == np.sqrt(np.float32(2))
+@pytest.mark.parametrize("metric", ["euclidean", "cosine", "canberra"])
+@pytest.mark.parametrize("dtype", ["f4", ">f4", "f2", "i1", "u1"])
+def test_small_types_stay_small_and_give_the_answers_of_float64(dtype, metric):
+    random = np.random.default_rng(0)
+    points, finer = (random.random((2000, 200)) * 100).astype(dtype), random.random((9, 200)) * 100
+    small, wide = (
+        NearestNeighbors(metric=metric, algorithm="brute").fit(rows)
+        for rows in (points, np.float64(points))
+    )
+    saved = pickle.dumps(small)
+    assert len(saved) < (1.75 if dtype == "f2" else 1.4) * points.nbytes
+    for queries in finer, finer.astype(dtype), np.float32(finer):
+        expected = wide.kneighbors(np.float64(queries))
+        np.testing.assert_array_equal(pickle.loads(saved).kneighbors(queries), expected)
+    np.testing.assert_array_equal(small._fit_X, points)
+
+
+def test_a_copy_of_bytes_comes_back_in_a_type_whose_sums_do_not_wrap():
+    points = np.uint8([[1], [2]])
+    assert (KDTree(points).data - 3).tolist() == [[-2], [-1]]
+    assert (DBSCAN(1, min_samples=1).fit(points).components_ - 3).tolist() == [[-2], [-1]]
+
+
+def test_a_half_that_is_not_finite_is_named():
+    points = np.zeros((30, 2), np.float16)
+    points[17, 1] = np.inf
+    with pytest.raises(ValueError, match="row 17, column 1 is inf"):
+        NearestNeighbors().fit(points)
 
 
 def test_options_of_a_search():

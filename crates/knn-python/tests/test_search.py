@@ -173,10 +173,9 @@ def test_the_trees_take_the_metrics_that_the_manual_gives_every_index():
     [
         ({"metric": "canberra"}, [[1.5e308], [1e308]]),
         ({"metric": "braycurtis"}, [[1.5e308], [1e308]]),
-        ({"p": 1, "metric_params": {"w": [1e30]}}, np.float32([[3e10], [1e10]])),
-        ({"p": 1, "metric_params": {"w": [1e-60]}}, np.float32([[3], [1]])),
+        ({"p": 1, "metric_params": {"w": [1e300]}}, [[3e10], [1e10]]),
     ],
 )
-def test_a_distance_that_overflows_or_vanishes_is_an_error(options, points):
+def test_a_distance_that_overflows_is_an_error(options, points):
     with pytest.raises(ValueError, match="rescale the data"):
         NearestNeighbors(**options).fit(points).kneighbors(points, 2)

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
+use knn_core::ScalarType;
+
 use crate::Kind;
 use crate::cells::{CellValue, Cells};
 use crate::spelling::notation::Notation;
@@ -40,6 +42,8 @@ pub enum Declared {
     Index,
     Label,
     Categories,
+    /// Its numbers are stored in this type, which is smaller than `f64`.
+    Compact(ScalarType),
     /// Its numbers are lengths of time in this unit.
     Durations(&'static str),
     /// It holds what cannot be read, such as "a map", and all its cells are empty.

@@ -11,7 +11,10 @@ pub use knn_datasets as datasets;
 pub use knn_metrics::nalgebra;
 #[cfg(feature = "ndarray")]
 pub use knn_metrics::ndarray;
-pub use knn_metrics::{Error, FileFault, Float, IntoPoints, Points, Result, instruction_set};
+pub use knn_metrics::{
+    AnyPoints, Error, FileFault, Float, IntoPoints, Points, Result, Scalar, ScalarType, f16,
+    instruction_set,
+};
 #[cfg(feature = "plot")]
 pub use knn_plot as plot;
 #[cfg(feature = "table")]
@@ -74,6 +77,10 @@ pub mod prelude {
     pub use crate::datasets;
     #[cfg(feature = "index")]
     pub use crate::{Algorithm, BruteForce, Hints, Index};
+    pub use crate::{
+        AnyPoints, BrayCurtis, Canberra, Chebyshev, Correlation, Cosine, Euclidean, Hamming,
+        Haversine, Jaccard, Mahalanobis, Manhattan, Metric, Minkowski, Points, SquaredEuclidean,
+    };
     #[cfg(feature = "models")]
     pub use crate::{
         Average, Classifier, Dbscan, RadiusClassifier, RadiusRegressor, Regressor, Scaling,
@@ -81,10 +88,6 @@ pub mod prelude {
     };
     #[cfg(feature = "balltree")]
     pub use crate::{BallTree, BallTreeParams};
-    pub use crate::{
-        BrayCurtis, Canberra, Chebyshev, Correlation, Cosine, Euclidean, Hamming, Haversine,
-        Jaccard, Mahalanobis, Manhattan, Metric, Minkowski, Points, SquaredEuclidean,
-    };
     #[cfg(feature = "kdtree")]
     pub use crate::{KdTree, KdTreeParams, SplitAxis};
     #[cfg(feature = "save")]

@@ -1,23 +1,25 @@
 //! The trait that every index implements.
 
+use std::any::Any;
 use std::fmt;
 use std::sync::Arc;
 
 use knn_core::memory::{TryVec, zeroed_vec};
-use knn_core::{Error, Float, IntoPoints, Points, Result};
+use knn_core::{AnyPoints, Error, Float, IntoPoints, Points, Result, ScalarType, with_scalar};
 
-use crate::batch::answer::impossible_answer;
 use crate::batch::count::count;
 use crate::batch::gather::{gather, into_sink};
 use crate::batch::workspace::Workspace;
 use crate::engine::{Engine, HasEngine, LeaveInPlace};
 use crate::request::plan::Plan;
+use crate::results::neighbors::report;
 use crate::store::Embedded;
 use crate::{Neighbor, Neighbors, Request, Sink};
 
 /// Exact nearest-neighbour search.
 ///
-/// Neighbours come nearest first, and lowest row first among equal distances. Every index gives
+/// Neighbours come nearest first, and lowest row first among equal distances. Distances are computed
+/// and compared in `f64`, and only then rounded to `F`. Every index gives
 /// the same bits, singly or in a batch. Batches run on the current rayon pool, which by default
 /// has a thread for each core. A single query stays on the calling thread, but a batch of one can
 /// divide a large brute-force search between them all.
@@ -26,9 +28,10 @@ use crate::{Neighbor, Neighbors, Request, Sink};
 /// caps, filters, and a radius for each query.
 ///
 /// A search fails if `k` is 0 or above [`len`](Search::len), if a radius is negative or NaN, if a
-/// query is not as wide as the points, or if it holds a value that the metric cannot measure.
+/// query is not as wide as the points, or if it holds a value that the metric cannot measure. In `f32`
+/// it also fails if a distance is too large for that type.
 #[allow(clippy::len_without_is_empty, reason = "an index is never empty")]
-pub trait Search<F: Float>: HasEngine<F> {
+pub trait Search<F: Float>: HasEngine {
     /// The number of points.
     fn len(&self) -> usize {
         self.engine().store().total_rows()
@@ -37,6 +40,11 @@ pub trait Search<F: Float>: HasEngine<F> {
     /// The number of coordinates in each point.
     fn dimension(&self) -> usize {
         self.engine().store().space().columns()
+    }
+
+    /// The type that the points are stored in, which is the type that they came in.
+    fn scalar_type(&self) -> ScalarType {
+        self.engine().store().scalar_type()
     }
 
     /// The bytes of memory that the index holds.
@@ -49,13 +57,15 @@ pub trait Search<F: Float>: HasEngine<F> {
         self.engine().store().points()
     }
 
-    /// The points in another order, where `rows` has each row once.
+    /// The points in their stored type, and in the order of `rows`, which has each row once.
     #[doc(hidden)]
-    fn points_at(&self, rows: &[u32]) -> Result<Points<'_, F>> {
+    fn points_at(&self, rows: &[u32]) -> Result<AnyPoints<'_>> {
+        let store = self.engine().store();
+        let points = with_scalar!(store.scalar_type(), T => AnyPoints::from(store.points::<T>()?));
         if rows.is_sorted() {
-            return self.points();
+            return Ok(points);
         }
-        self.points()?.select(&rows.iter().map(|&row| row as usize).try_vec()?)
+        points.select(&rows.iter().map(|&row| row as usize).try_vec()?)
     }
 
     /// The point at `row`, or `None` past the last. The first call may take 4 bytes for each point.
@@ -93,7 +103,8 @@ pub trait Search<F: Float>: HasEngine<F> {
     fn find(&self, query: &[F], request: Request<F>) -> Result<Vec<Neighbor<F>>> {
         let mut buffer = QueryBuffer::new();
         self.find_with(query, request, &mut buffer)?;
-        Ok(buffer.workspace.scratch.found)
+        let found: &mut dyn Any = &mut buffer.workspace.scratch.found;
+        Ok(std::mem::take(found.downcast_mut().unwrap_or(&mut buffer.rounded)))
     }
 
     /// Like [`find`](Search::find), but works in `buffer`, so that a loop allocates nothing once the
@@ -106,24 +117,20 @@ pub trait Search<F: Float>: HasEngine<F> {
         buffer: &'b mut QueryBuffer<F>,
     ) -> Result<&'b [Neighbor<F>]> {
         let (engine, workspace) = (self.engine(), &mut buffer.workspace);
-        let (store, space) = (engine.store(), engine.store().space());
+        let space = engine.store().space();
         Error::check_width(space.columns(), query.len())?;
         match request.even_length() {
             // The commonest search goes straight to the engine, which makes it a fifth faster.
             Some(k) if request.left_out.is_none() && !space.transforms() => {
-                Error::check_k(k, store.total_rows())?;
-                space.check(query, 0)?;
-                engine.nearest_one(query, k, &mut workspace.scratch)?;
-                if !store.could_answer(&workspace.scratch.found, Some(k)) {
-                    return Err(impossible_answer());
-                }
+                workspace.nearest_one(engine, query, k)?
             }
             _ => {
-                let plan = Plan::new(engine, request, 1)?;
-                workspace.answer(engine, &plan, (query, 0), &mut LeaveInPlace)?;
+                let (plan, query) =
+                    (Plan::new(engine, request.in_f64(), 1)?, AnyPoints::new(query, query.len())?);
+                workspace.answer(engine, &plan, (&query, 0), &mut LeaveInPlace)?;
             }
         }
-        Ok(&workspace.scratch.found)
+        report(&workspace.scratch.found, &mut buffer.rounded)
     }
 
     /// [`find_with`](Search::find_with), for the `k` nearest.
@@ -147,7 +154,7 @@ pub trait Search<F: Float>: HasEngine<F> {
         Self: Sized,
     {
         let queries = checked(self, queries)?;
-        gather(self.engine(), &queries, &Plan::for_batch(self, request, queries.len())?)
+        gather(self.engine(), &queries, &Plan::for_batch(self, request.in_f64(), queries.len())?)
     }
 
     /// Like [`find_batch`](Search::find_batch), but hands each answer to `sink` and keeps none.
@@ -161,7 +168,12 @@ pub trait Search<F: Float>: HasEngine<F> {
         Self: Sized,
     {
         let queries = checked(self, queries)?;
-        into_sink(self.engine(), &queries, &Plan::for_batch(self, request, queries.len())?, sink)
+        into_sink(
+            self.engine(),
+            &queries,
+            &Plan::for_batch(self, request.in_f64(), queries.len())?,
+            sink,
+        )
     }
 
     /// The neighbours of each stored point, in row order, with the point itself left out. Its
@@ -169,7 +181,11 @@ pub trait Search<F: Float>: HasEngine<F> {
     fn find_others(&self, request: Request<F>) -> Result<Neighbors<F>> {
         let rows = (0..self.len() as u32).try_vec()?;
         let request = request.leaving_out(&rows);
-        gather(self.engine(), &self.points()?, &Plan::for_batch(self, request, self.len())?)
+        gather(
+            self.engine(),
+            &self.points_at(&rows)?,
+            &Plan::for_batch(&self, request.in_f64(), self.len())?,
+        )
     }
 
     /// How many points [`find`](Search::find) would give. It keeps none, and a tree counts a whole
@@ -177,7 +193,8 @@ pub trait Search<F: Float>: HasEngine<F> {
     fn count(&self, query: &[F], request: Request<F>) -> Result<usize> {
         Error::check_width(self.dimension(), query.len())?;
         let mut counts = [0];
-        count(self.engine(), query, request, &mut counts).map(|()| counts[0])
+        count(self.engine(), &AnyPoints::new(query, query.len())?, request.in_f64(), &mut counts)
+            .map(|()| counts[0])
     }
 
     /// [`count`](Search::count) for each of `queries`.
@@ -191,15 +208,15 @@ pub trait Search<F: Float>: HasEngine<F> {
     {
         let queries = checked(self, queries)?;
         let mut counts = zeroed_vec(queries.len(), 1)?;
-        count(self.engine(), queries.values(), request, &mut counts).map(|()| counts)
+        count(self.engine(), &queries, request.in_f64(), &mut counts).map(|()| counts)
     }
 }
 
 fn checked<'q, F: Float>(
     index: &impl Search<F>,
     queries: impl IntoPoints<'q, F>,
-) -> Result<Points<'q, F>> {
-    let queries = queries.into_points()?;
+) -> Result<AnyPoints<'q>> {
+    let queries = queries.into_any_points()?;
     if !queries.is_empty() {
         Error::check_width(index.dimension(), queries.dimension())?;
     }
@@ -211,11 +228,11 @@ macro_rules! forward_search {
     ($($pointer:ty),*) => {$(
         impl<F: Float, S: Search<F> + ?Sized> Search<F> for $pointer {}
 
-        impl<F: Float, S: Search<F> + ?Sized> HasEngine<F> for $pointer {
-            fn engine(&self) -> &dyn Engine<F> {
+        impl<S: HasEngine + ?Sized> HasEngine for $pointer {
+            fn engine(&self) -> &dyn Engine {
                 (**self).engine()
             }
-            fn build_alike(&self, points: &Embedded<F>) -> Result<Box<dyn HasEngine<F>>> {
+            fn build_alike(&self, points: &Embedded) -> Result<Box<dyn HasEngine>> {
                 (**self).build_alike(points)
             }
         }
@@ -227,7 +244,8 @@ forward_search!(Box<S>, Arc<S>, &S);
 /// Working memory for [`Search::find_with`]. One buffer serves any index and any request.
 #[derive(Default)]
 pub struct QueryBuffer<F: Float> {
-    workspace: Workspace<F>,
+    workspace: Workspace,
+    rounded: Vec<Neighbor<F>>,
 }
 
 impl<F: Float> QueryBuffer<F> {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use npyz::WriterBuilder;
+use parquet::data_type::{DataType, DoubleType, FloatType};
 
 use crate::support::*;
 
@@ -25,10 +26,11 @@ fn workbook() -> Vec<u8> {
     workbook.save_to_buffer().unwrap()
 }
 
-fn parquet() -> Vec<u8> {
-    let schema = parquet::schema::parser::parse_message_type(
-        "message t { required double a; required double b; required double c; }",
-    );
+/// `kind` is the name of `T` in a schema.
+fn parquet<T: DataType>(kind: &str, convert: fn(f64) -> T::T) -> Vec<u8> {
+    let schema = parquet::schema::parser::parse_message_type(&format!(
+        "message t {{ required {kind} a; required {kind} b; required {kind} c; }}"
+    ));
     let mut bytes = Vec::new();
     let mut file = parquet::file::writer::SerializedFileWriter::new(
         &mut bytes,
@@ -39,8 +41,8 @@ fn parquet() -> Vec<u8> {
     let mut group = file.next_row_group().unwrap();
     for column in 0..3 {
         let mut writer = group.next_column().unwrap().unwrap();
-        let values: Vec<_> = (0..ROWS).map(|row| value(row, column)).collect();
-        writer.typed::<parquet::data_type::DoubleType>().write_batch(&values, None, None).unwrap();
+        let values: Vec<_> = (0..ROWS).map(|row| convert(value(row, column))).collect();
+        writer.typed::<T>().write_batch(&values, None, None).unwrap();
         writer.close().unwrap();
     }
     group.close().unwrap();
@@ -48,11 +50,11 @@ fn parquet() -> Vec<u8> {
     bytes
 }
 
-fn fortran_array() -> Vec<u8> {
+fn fortran_array<T: npyz::AutoSerialize>(convert: fn(f64) -> T) -> Vec<u8> {
     let (mut bytes, options) = (Vec::new(), npyz::WriteOptions::new().default_dtype());
     let options = options.shape(&[ROWS as u64, 3]).order(npyz::Order::Fortran);
     let mut writer = options.writer(&mut bytes).begin_nd().unwrap();
-    writer.extend((0..3 * ROWS).map(|at| value(at % ROWS, at / ROWS) as f32)).unwrap();
+    writer.extend((0..3 * ROWS).map(|at| convert(value(at % ROWS, at / ROWS)))).unwrap();
     writer.finish().unwrap();
     bytes
 }
@@ -90,8 +92,8 @@ fn every_form_gives_the_same_output() {
     let utf16 = format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let windows = clean.chars().map(|letter| letter as u8).collect();
     let mut forms: Vec<Vec<u8>> = texts.into_iter().map(String::into_bytes).collect();
-    forms.extend([utf16, windows, workbook(), fortran_array()]);
-    forms.extend(cfg!(feature = "parquet").then(parquet));
+    forms.extend([utf16, windows, workbook(), fortran_array(|value| value as f32)]);
+    forms.extend(cfg!(feature = "parquet").then(|| parquet::<DoubleType>("double", |value| value)));
 
     let outputs = |bytes: &[u8]| {
         let folder = Folder::with(&[("table", bytes)]);
@@ -107,5 +109,31 @@ fn every_form_gives_the_same_output() {
     let expected = outputs(clean.as_bytes());
     for (number, form) in forms.iter().enumerate() {
         assert_eq!(outputs(form), expected, "form {number}");
+    }
+}
+
+#[test]
+fn unscaled_points_keep_the_small_type_of_their_file() {
+    let mut files = vec![
+        (fortran_array(|value| value), "f64"),
+        (fortran_array(|value| value as i32), "f64"),
+        (fortran_array(|value| value as f32), "f32"),
+        (fortran_array(knn::f16::from_f64), "f16"),
+        (fortran_array(|value| value as i8), "i8"),
+        (fortran_array(|value| value as u8), "u8"),
+    ];
+    files.extend(
+        cfg!(feature = "parquet")
+            .then(|| (parquet::<FloatType>("float", |value| value as f32), "f32")),
+    );
+    for (bytes, scalar) in files {
+        let folder = Folder::with(&[("table", bytes)]);
+        let saved = |command: &str| {
+            folder.run(&format!("{command} -o saved"));
+            knn::SavedFile::open(folder.path("saved")).unwrap().contents().index.float.clone()
+        };
+        assert_eq!(saved("index table"), scalar);
+        assert_eq!(saved("fit table --scale none"), scalar);
+        assert_eq!(saved("fit table --scale standard"), "f64");
     }
 }

@@ -4,11 +4,11 @@
 //! least-squares fits to timings of generated data from 2 to 256 dimensions, 2,000 to 128,000
 //! points and k from 1 to 100. Four estimates in five are within a quarter of the time.
 
-use knn_core::{Float, instruction_set};
+use knn_core::instruction_set;
 use knn_metrics::kernel::NARROW;
 use knn_metrics::space::Space;
 use knn_search::scan::Scan;
-use knn_search::store::RUN_SLOTS;
+use knn_search::store::{Embedded, RUN_SLOTS};
 
 use super::MeanWork;
 use crate::Algorithm;
@@ -18,8 +18,8 @@ const CACHE_BYTES: f64 = 16e6;
 
 const LEAF: f64 = RUN_SLOTS as f64;
 
-pub(super) struct Costs<'a, F: Float> {
-    space: &'a Space<F>,
+pub(super) struct Costs<'a> {
+    space: &'a Space,
     k: usize,
     /// Whether a radius gives the limit from the start, so that no point displaces another.
     has_radius: bool,
@@ -35,10 +35,11 @@ pub(super) struct Costs<'a, F: Float> {
     split_point: f64,
 }
 
-impl<'a, F: Float> Costs<'a, F> {
-    pub(super) fn new(space: &'a Space<F>, tree: Algorithm, k: usize, has_radius: bool) -> Self {
-        let dimension = space.dimension() as f64;
-        let bytes = dimension * size_of::<F>() as f64;
+impl<'a> Costs<'a> {
+    pub(super) fn new(points: &'a Embedded, tree: Algorithm, k: usize, has_radius: bool) -> Self {
+        let (space, dimension) = (points.space(), points.space().dimension() as f64);
+        // The smaller types are widened to `f32` at least before any arithmetic.
+        let bytes = dimension * points.view().scalar_type().size().max(size_of::<f32>()) as f64;
         let (scan_point, leaf_point, mut split_point) = match space.kernel() {
             None => (5.0 + dimension, 5.0 + dimension, 0.9 + 0.05 * bytes),
             Some(_) if space.dimension() <= NARROW => {

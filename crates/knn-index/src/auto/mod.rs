@@ -6,8 +6,8 @@
 mod cost;
 mod sample;
 
+use knn_core::Result;
 use knn_core::simd::LANES;
-use knn_core::{Float, Result};
 use knn_metrics::BuiltinMetric;
 use knn_metrics::space::Space;
 use knn_search::store::Embedded;
@@ -28,7 +28,7 @@ const BUDGET: f64 = 0.05;
 /// An estimate that rests on two samples is seldom out by more than this factor.
 const CLEAR: f64 = 2.5;
 
-pub(crate) fn choose<F: Float>(points: &Embedded<F>, hints: Hints) -> Result<Algorithm> {
+pub(crate) fn choose(points: &Embedded, hints: Hints) -> Result<Algorithm> {
     let (len, space) = (points.len(), points.space());
     let Some(tree) = best_tree(space).filter(|_| len > 0) else { return Ok(Algorithm::BruteForce) };
     let k = match hints.radius {
@@ -37,7 +37,7 @@ pub(crate) fn choose<F: Float>(points: &Embedded<F>, hints: Hints) -> Result<Alg
     };
     let k = k.clamp(1, len);
     let queries = hints.queries.unwrap_or(len.div_ceil(10));
-    let costs = Costs::new(space, tree, k, hints.radius.is_some());
+    let costs = Costs::new(points, tree, k, hints.radius.is_some());
     let mut scan = costs.scan(len, queries, 0.0);
     let mut with_tree = costs.tree(len, queries, costs.work_if_uniform(len));
     if with_tree <= scan || costs.tree(len, queries, costs.least_work()) >= scan {
@@ -70,9 +70,9 @@ pub(crate) fn choose<F: Float>(points: &Embedded<F>, hints: Hints) -> Result<Alg
 
 /// The KD-tree wherever it is allowed: in the benchmark grid the ball tree is slower.
 #[allow(unused_variables, reason = "a build may have neither tree")]
-fn best_tree<F: Float>(space: &Space<F>) -> Option<Algorithm> {
+fn best_tree(space: &Space) -> Option<Algorithm> {
     #[cfg(feature = "kdtree")]
-    if crate::KdTree::check_metric(space).is_ok() {
+    if crate::KdTreeParams::check_metric(space).is_ok() {
         return Some(crate::KdTreeParams::new().into());
     }
     // A scan rules most points out without taking a power, but building a ball tree takes them all.
@@ -82,7 +82,7 @@ fn best_tree<F: Float>(space: &Space<F>) -> Option<Algorithm> {
         return None;
     }
     #[cfg(feature = "balltree")]
-    if crate::BallTree::check_metric(space).is_ok() {
+    if crate::BallTreeParams::check_metric(space).is_ok() {
         return Some(crate::BallTreeParams::new().into());
     }
     None

@@ -1,6 +1,7 @@
 //! Seeded samples of the points, and what searching them shows.
 
-use knn_core::{Float, Result, vectorized};
+use knn_core::memory::TryVec;
+use knn_core::{Result, vectorized};
 use knn_search::engine::{HasEngine, Scratch};
 use knn_search::store::{Embedded, RUN_SLOTS};
 use knn_search::tree::mean_work;
@@ -14,20 +15,21 @@ use crate::{Algorithm, Index};
 /// like a tree over this many times more points, and costs far less.
 pub(super) const SCALE: usize = 4;
 
-pub(super) struct Sampler<'a, F: Float> {
-    points: &'a Embedded<'a, F>,
+pub(super) struct Sampler<'a> {
+    points: &'a Embedded<'a>,
     /// The points that stand in for queries.
-    probes: Vec<&'a [F]>,
+    probes: Vec<Vec<f64>>,
     random: Xoshiro256PlusPlus,
-    scratch: Scratch<F>,
+    scratch: Scratch,
 }
 
-impl<'a, F: Float> Sampler<'a, F> {
-    pub(super) fn new(points: &'a Embedded<F>, queries: usize) -> Self {
+impl<'a> Sampler<'a> {
+    pub(super) fn new(points: &'a Embedded, queries: usize) -> Self {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(0);
         // The mean work of 32 probes is within a tenth. A short job cannot afford so many.
         let probes = 0..(queries / 64).clamp(8, 32);
-        let probes = probes.map(|_| points.point(random.random_range(0..points.len()))).collect();
+        let probes =
+            probes.map(|_| points.view().to_vec(random.random_range(0..points.len()))).collect();
         Self { points, probes, random, scratch: Scratch::default() }
     }
 
@@ -36,10 +38,10 @@ impl<'a, F: Float> Sampler<'a, F> {
     }
 
     /// One point from each of `size` equal runs.
-    pub(super) fn sample(&mut self, size: usize) -> Result<Embedded<'static, F>> {
+    pub(super) fn sample(&mut self, size: usize) -> Result<Embedded<'static>> {
         let len = self.points.len();
-        let pick = |run| self.random.random_range(run * len / size..(run + 1) * len / size);
-        self.points.subset((0..size).map(pick))
+        let pick = |run| self.random.random_range(run * len / size..(run + 1) * len / size) as u32;
+        Embedded::select(self.points.space(), self.points.view(), &(0..size).map(pick).try_vec()?)
     }
 
     /// The work of finding a probe's `k` nearest in a `tree` over [`SCALE`] times `sample`.
@@ -47,7 +49,7 @@ impl<'a, F: Float> Sampler<'a, F> {
     pub(super) fn mean_work(
         &mut self,
         tree: Algorithm,
-        sample: &Embedded<F>,
+        sample: &Embedded,
         k: usize,
     ) -> Result<MeanWork> {
         let (leaf_size, k) = (RUN_SLOTS / SCALE, (k / SCALE).max(1));
@@ -58,25 +60,25 @@ impl<'a, F: Float> Sampler<'a, F> {
             Algorithm::BallTree(params) => params.leaf_size(leaf_size).into(),
             other => other,
         };
-        let (tree, probes) = (Index::build(sample, small_leaves)?, self.probes.iter().copied());
+        let (tree, probes) = (Index::<f64>::build(sample, small_leaves)?, self.probes.iter());
         let work = mean_work(tree.engine(), probes, k, &mut self.scratch)?;
         Ok(MeanWork { nodes: work.nodes, points: SCALE as f64 * work.distances })
     }
 
     /// The share of points that the filter cannot tell from a probe's nearest, as in a tight
     /// cluster.
-    pub(super) fn unresolved_share(&self, sample: &Embedded<F>) -> Result<f64> {
+    pub(super) fn unresolved_share(&self, sample: &Embedded) -> Result<f64> {
         /// Twice the rounding error of a query and of a point, over the usual distance between two.
         const RESOLUTION: f64 = 0.02;
         let (space, probes) = (sample.space(), &self.probes[..self.probes.len() / 8]);
-        let rows =
-            sample.values().chunks_exact(space.dimension()).step_by(sample.len().div_ceil(1024));
+        let rows = (0..sample.len()).step_by(sample.len().div_ceil(1024));
+        let mut buffer = vec![0.0; space.dimension()];
         let mut unresolved = 0;
         for probe in probes {
             let mut lengths = Vec::with_capacity(rows.len());
             vectorized!(simd => {
                 for row in rows.clone() {
-                    lengths.push(space.length(space.sum(simd, probe, row)?).to_f64());
+                    lengths.push(space.length(space.sum(simd, probe, sample.view().point(row, &mut buffer))?));
                 }
                 Ok::<_, knn_core::Error>(())
             })?;
@@ -91,18 +93,19 @@ impl<'a, F: Float> Sampler<'a, F> {
 }
 
 /// About how many of `points` lie within `radius` of one of them.
-pub(super) fn mean_within<F: Float>(points: &Embedded<F>, radius: f64) -> Result<usize> {
+pub(super) fn mean_within(points: &Embedded, radius: f64) -> Result<usize> {
     // The choice turns on the order of magnitude, which these few pairs give.
     const PROBES: usize = 32;
     let (len, space) = (points.len(), points.space());
     let (mut random, mut within) = (Xoshiro256PlusPlus::seed_from_u64(0), 0);
+    let (mut first, mut second) = (vec![0.0; space.dimension()], vec![0.0; space.dimension()]);
     let pairs = (len / 32).clamp(1, 512);
     vectorized!(simd => {
         for _ in 0..PROBES {
-            let probe = points.point(random.random_range(0..len));
+            let probe = points.view().point(random.random_range(0..len), &mut first);
             for other in (random.random_range(0..len / pairs)..len).step_by(len / pairs).take(pairs) {
-                let distance = space.report(space.sum(simd, probe, points.point(other))?);
-                within += usize::from(distance.to_f64() <= radius);
+                let distance = space.report(space.sum(simd, probe, points.view().point(other, &mut second))?);
+                within += usize::from(distance <= radius);
             }
         }
         Ok(within * len / (PROBES * pairs))

@@ -3,8 +3,8 @@
 use knn_core::simd::{Lanes, for_each_group};
 use knn_core::vectorized;
 
-use super::{narrowed, share};
-use crate::{Float, Result};
+use super::share;
+use crate::Result;
 
 /// The numbers of columns that are true in both rows, in one of them only, and in neither.
 struct Counts {
@@ -15,12 +15,12 @@ struct Counts {
 }
 
 impl Counts {
-    fn of<F: Float>(a: &[F], b: &[F]) -> Self {
+    fn of(a: &[f64], b: &[f64]) -> Self {
         let [both, in_a, in_b] = vectorized!(simd => {
             let zero = Lanes::splat(simd, 0.0);
             let [mut both, mut in_a, mut in_b] = [zero; 3];
             for_each_group(simd, [a, b], #[inline(always)] |a, b| {
-                let (a, b) = (a.map(F::to_f64).abs(), b.map(F::to_f64).abs());
+                let (a, b) = (a.abs(), b.abs());
                 both = both.count_where_less(zero, a.min(b));
                 in_a = in_a.count_where_less(zero, a);
                 in_b = in_b.count_where_less(zero, b);
@@ -49,9 +49,9 @@ macro_rules! boolean_metrics {
         pub struct $name;
 
         impl $name {
-            pub(crate) fn measure<F: Float>(a: &[F], b: &[F]) -> Result<F> {
+            pub(crate) fn measure(a: &[f64], b: &[f64]) -> Result<f64> {
                 let $counts = Counts::of(a, b);
-                narrowed($distance)
+                Ok($distance)
             }
         }
     )+};

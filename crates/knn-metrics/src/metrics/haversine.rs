@@ -2,7 +2,7 @@
 
 use std::f64::consts::{FRAC_PI_2, PI};
 
-use crate::{Error, Float, Result};
+use crate::{Error, Result};
 
 /// The great-circle distance between points given as latitude, then longitude.
 ///
@@ -44,25 +44,20 @@ impl Haversine {
 
     /// Writes the unit vector that points at `place`, which is number `row` of its table.
     #[inline]
-    pub(crate) fn to_unit_vector<F: Float>(
-        self,
-        row: usize,
-        place: &[F],
-        out: &mut [F],
-    ) -> Result<()> {
+    pub(crate) fn to_unit_vector(self, row: usize, place: &[f64], out: &mut [f64]) -> Result<()> {
         let (pole, limit, to_radians) = if self.degrees {
             (90.0, "90 degrees", PI / 180.0)
         } else {
             (FRAC_PI_2, "π/2 radians", 1.0)
         };
-        let latitude = place[0].to_f64();
+        let latitude = place[0];
         // A pole that was ever held or converted in f32 may lie a rounding or two beyond itself.
         if latitude.abs() > pole * (1.0 + 2.0 * f64::from(f32::EPSILON)) {
             return Err(Error::Latitude { row, value: latitude, limit });
         }
         let (z, ring) = libm::sincos(latitude.clamp(-pole, pole) * to_radians);
-        let (y, x) = libm::sincos(place[1].to_f64() * to_radians);
-        out.copy_from_slice(&[ring * x, ring * y, z].map(F::from_f64));
+        let (y, x) = libm::sincos(place[1] * to_radians);
+        out.copy_from_slice(&[ring * x, ring * y, z]);
         Ok(())
     }
 

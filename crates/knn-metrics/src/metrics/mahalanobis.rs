@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{Error, Float, Points, Result};
+use crate::{Error, Points, Result, Scalar};
 use knn_core::memory::{TryVec, zeroed_vec};
 use knn_core::range::check_finite;
 
@@ -50,15 +50,15 @@ impl Mahalanobis {
     /// A point to centre `points` on. Centring only lessens rounding, so the median of about a
     /// hundred rows serves.
     #[doc(hidden)]
-    pub fn rough_centre<F: Float>(points: &Points<F>) -> Vec<f64> {
+    pub fn rough_centre(points: &Points<impl Scalar>) -> Vec<f64> {
         let median = |column: usize| {
             let rows = points.rows().step_by(points.len() / 100 + 1);
-            let values = rows.map(|row| row[column].to_f64());
+            let values = rows.map(|row| row[column].widen());
             let mut values = Vec::from_iter(values.map(|x| if x.is_finite() { x } else { 0.0 }));
             values.sort_unstable_by(f64::total_cmp);
             let (last, at) =
                 (values.len().saturating_sub(1), |i| values.get(i).copied().unwrap_or(0.0));
-            F::from_f64(at(last / 2).midpoint(at(last.div_ceil(2)))).to_f64()
+            at(last / 2).midpoint(at(last.div_ceil(2)))
         };
         (0..points.dimension()).map(median).collect()
     }
@@ -72,10 +72,10 @@ impl Mahalanobis {
     }
 
     #[inline(always)]
-    pub(crate) fn whiten<F: Float>(&self, row: &[F], white: &mut [F]) {
+    pub(crate) fn whiten(&self, row: &[f64], white: &mut [f64]) {
         for (out, direction) in white.iter_mut().zip(self.factor.chunks_exact(self.columns())) {
-            let centred = row.iter().zip(&*self.mean).map(|(value, mean)| value.to_f64() - mean);
-            *out = F::from_f64(centred.zip(direction).map(|(a, b)| a * b).sum());
+            let centred = row.iter().zip(&*self.mean).map(|(value, mean)| value - mean);
+            *out = centred.zip(direction).map(|(a, b)| a * b).sum();
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::power_bound::is_beyond;
 use crate::BuiltinMetric;
-use crate::{Error, Float, Result};
+use crate::{Error, Result};
 use knn_core::simd::LANES;
 use knn_core::vectorized;
 
@@ -37,22 +37,23 @@ impl Minkowski {
     }
 
     /// The distance, or infinity if a cheap bound puts it beyond `limit`.
-    pub(crate) fn measure<F: Float>(self, a: &[F], b: &[F], limit: F) -> Result<F> {
+    pub(crate) fn measure(self, a: &[f64], b: &[f64], limit: f64) -> Result<f64> {
         // Among few axes or under a high order, one gap alone rules out most points, and sooner.
         let is_far = (a.len() < LANES || self.p > 100.0)
             && a.iter().zip(b).any(|(&a, &b)| (a - b).abs() > limit);
-        if is_far || limit < F::MAX && vectorized!(simd => is_beyond(simd, [a, b], self.p, limit)) {
-            return Ok(F::INFINITY);
+        if is_far || limit < f64::MAX && vectorized!(simd => is_beyond(simd, [a, b], self.p, limit))
+        {
+            return Ok(f64::INFINITY);
         }
-        let gaps = || a.iter().zip(b).map(|(&a, &b)| (a - b).abs().to_f64());
+        let gaps = || a.iter().zip(b).map(|(&a, &b)| (a - b).abs());
         let largest = gaps().fold(0.0, f64::max);
         if largest == 0.0 {
-            return Ok(F::ZERO);
+            return Ok(0.0);
         }
         // Dividing by the largest gap keeps every power within 0..=1, whatever p is.
         let sum: f64 = gaps().map(|gap| self.power(gap / largest)).sum();
-        let distance = F::from_f64(largest * libm::pow(sum, self.p.recip()));
-        if distance == F::INFINITY {
+        let distance = largest * libm::pow(sum, self.p.recip());
+        if distance == f64::INFINITY {
             return Err(Error::parameter("p", self.p, "large enough that distances stay finite"));
         }
         Ok(distance)

@@ -21,7 +21,7 @@ pub use minkowski::Minkowski;
 pub use ratios::{BrayCurtis, Canberra};
 pub use weighted_minkowski::WeightedMinkowski;
 
-use crate::{Error, Float, Result};
+use crate::{Error, Result};
 
 /// The straight-line distance, `√Σ(aᵢ − bᵢ)²`.
 ///
@@ -50,18 +50,17 @@ pub struct Chebyshev;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Hamming;
 
-/// Nothing out of nothing is 0. A whole that has overflowed gives NaN, which [`narrowed`] refuses.
+/// Nothing out of nothing is 0. A whole that has overflowed gives NaN, which [`finite`] refuses.
 #[inline(always)]
 fn share(part: f64, whole: f64) -> f64 {
     if whole == 0.0 { 0.0 } else { part / whole + 0.0 * whole }
 }
 
-/// `distance` in the points' own type, unless it overflows or vanishes there.
-fn narrowed<F: Float>(distance: f64) -> Result<F> {
-    let rounded = F::from_f64(distance);
-    if rounded <= F::MAX && (rounded > F::ZERO || distance == 0.0) {
-        return Ok(rounded);
+/// `distance`, unless it has overflowed.
+fn finite(distance: f64) -> Result<f64> {
+    if distance.is_finite() {
+        return Ok(distance);
     }
-    let remedy = "within the range of the points' type: rescale the data";
+    let remedy = "within the range of an f64: rescale the data";
     Err(Error::parameter("a distance", format_args!("{distance:e}"), remedy))
 }

@@ -2,17 +2,17 @@
 
 use fearless_simd::Simd;
 
-use crate::Float;
 use knn_core::simd::{Lanes, for_each_group};
 
 /// Whether the `p`-norm of `a - b` is certainly above `limit`: whether `Σ (gap / limit)ᵖ` exceeds 1.
 #[inline(always)]
-pub(super) fn is_beyond<S: Simd, F: Float>(simd: S, [a, b]: [&[F]; 2], p: f64, limit: F) -> bool {
-    // Beyond this a power's rounding outgrows any margin that is linear in `p`.
-    if p > 1e5 {
+pub(super) fn is_beyond<S: Simd>(simd: S, [a, b]: [&[f64]; 2], p: f64, limit: f64) -> bool {
+    // Beyond this a power's rounding outgrows any margin that is linear in `p`. A subnormal limit
+    // may have no finite reciprocal.
+    if p > 1e5 || !limit.is_normal() {
         return false;
     }
-    let (p, mut sums) = (p as f32, Lanes::splat(simd, 0.0));
+    let (p, scale, mut sums) = (p as f32, limit.recip(), Lanes::splat(simd, 0.0));
     for_each_group(
         simd,
         [a, b],
@@ -20,7 +20,7 @@ pub(super) fn is_beyond<S: Simd, F: Float>(simd: S, [a, b]: [&[F]; 2], p: f64, l
         |a, b| {
             let bases = (a - b).abs().map(
                 #[inline(always)]
-                |gap| (gap / limit).to_f64() as f32,
+                |gap| (gap * scale) as f32,
             );
             sums = sums
                 + bases.map(

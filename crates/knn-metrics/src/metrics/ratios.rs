@@ -3,8 +3,8 @@
 use knn_core::simd::{Lanes, for_each_group};
 use knn_core::vectorized;
 
-use super::{narrowed, share};
-use crate::{Float, Result};
+use super::{finite, share};
+use crate::Result;
 
 /// The distance `Σ |aᵢ − bᵢ| / (|aᵢ| + |bᵢ|)`, in which a column of two zeros counts as 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -15,11 +15,10 @@ pub struct Canberra;
 pub struct BrayCurtis;
 
 impl Canberra {
-    pub(crate) fn measure<F: Float>(a: &[F], b: &[F]) -> Result<F> {
-        narrowed(vectorized!(simd => {
+    pub(crate) fn measure(a: &[f64], b: &[f64]) -> Result<f64> {
+        finite(vectorized!(simd => {
             let mut sum = Lanes::splat(simd, 0.0);
             for_each_group(simd, [a, b], #[inline(always)] |a, b| {
-                let (a, b) = (a.map(F::to_f64), b.map(F::to_f64));
                 sum = sum + (a - b).abs().zip(a.abs() + b.abs(), share);
             });
             sum.reduce_sum()
@@ -28,11 +27,10 @@ impl Canberra {
 }
 
 impl BrayCurtis {
-    pub(crate) fn measure<F: Float>(a: &[F], b: &[F]) -> Result<F> {
-        narrowed(vectorized!(simd => {
+    pub(crate) fn measure(a: &[f64], b: &[f64]) -> Result<f64> {
+        finite(vectorized!(simd => {
             let [mut gaps, mut sizes] = [Lanes::splat(simd, 0.0); 2];
             for_each_group(simd, [a, b], #[inline(always)] |a, b| {
-                let (a, b) = (a.map(F::to_f64), b.map(F::to_f64));
                 (gaps, sizes) = (gaps + (a - b).abs(), sizes + (a.abs() + b.abs()));
             });
             share(gaps.reduce_sum(), sizes.reduce_sum())

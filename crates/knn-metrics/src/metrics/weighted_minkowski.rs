@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::narrowed;
-use crate::{Error, Float, Minkowski, Result};
+use super::finite;
+use crate::{Error, Minkowski, Result};
 
 /// The distance `(Σ wᵢ|aᵢ − bᵢ|ᵖ)^(1/p)`. The ball tree takes it if p is 1 or more.
 ///
@@ -50,13 +50,13 @@ impl WeightedMinkowski {
     }
 
     /// The distance, or the largest float if a cheap bound puts it beyond `limit`.
-    pub(crate) fn measure<F: Float>(&self, a: &[F], b: &[F], limit: F) -> Result<F> {
-        let gaps = a.iter().zip(b).map(|(a, b)| a.to_f64() - b.to_f64());
+    pub(crate) fn measure(&self, a: &[f64], b: &[f64], limit: f64) -> Result<f64> {
+        let gaps = a.iter().zip(b).map(|(a, b)| a - b);
         let scaled: Vec<_> = gaps.zip(&*self.scales).map(|(gap, scale)| gap * scale).collect();
-        let limit = if limit < F::MAX { limit.to_f64() } else { f64::INFINITY };
+        let limit = if limit < f64::MAX { limit } else { f64::INFINITY };
         match self.plain.measure(&scaled, &self.origin, limit)? {
-            f64::INFINITY => Ok(F::MAX),
-            distance => narrowed(distance),
+            f64::INFINITY => Ok(f64::MAX),
+            distance => finite(distance),
         }
     }
 }

@@ -1,33 +1,32 @@
 //! The three steps of each built-in metric: embed the points, sum over a pair, report the sum.
 
-use std::sync::Arc;
-
+use super::own::OwnMetric;
 use crate::kernel::Kernel;
 use crate::metrics::{
     BrayCurtis, Canberra, Dice, Jaccard, RogersTanimoto, RussellRao, SokalSneath, Yule,
 };
-use crate::{
-    BuiltinMetric, Float, Haversine, Mahalanobis, Metric, Minkowski, Result, WeightedMinkowski,
-};
+use crate::{BuiltinMetric, Haversine, Mahalanobis, Minkowski, Result, WeightedMinkowski};
 
 /// What is done to each point before any is measured.
 #[derive(Clone)]
 pub(super) enum Embedding {
     Identity,
-    UnitLength,
-    Standardized,
+    /// To length 1, and first to mean 0 if it is centred.
+    Normalized {
+        is_centred: bool,
+    },
     Sphere(Haversine),
     Whitened(Mahalanobis),
 }
 
 /// How two embedded points are measured.
 #[derive(Clone)]
-pub(super) enum Sum<F> {
+pub(super) enum Sum {
     Kernel(Kernel),
     Minkowski(Minkowski),
     WeightedMinkowski(WeightedMinkowski),
-    Formula(fn(&[F], &[F]) -> Result<F>),
-    Custom(Arc<dyn Metric<F>>),
+    Formula(fn(&[f64], &[f64]) -> Result<f64>),
+    Own(OwnMetric),
 }
 
 /// How a sum becomes a distance.
@@ -42,15 +41,15 @@ pub(super) enum Report {
 }
 
 #[inline]
-pub(super) fn steps<F: Float>(metric: &BuiltinMetric) -> (Embedding, Sum<F>, Report) {
+pub(super) fn steps(metric: &BuiltinMetric) -> (Embedding, Sum, Report) {
     use BuiltinMetric as Builtin;
     let squares = Sum::Kernel(Kernel::Squares);
     let plain = |sum| (Embedding::Identity, sum, Report::Sum);
     match metric {
         Builtin::Euclidean => (Embedding::Identity, squares, Report::SquareRoot),
         Builtin::SquaredEuclidean => plain(squares),
-        Builtin::Cosine => (Embedding::UnitLength, squares, Report::Half),
-        Builtin::Correlation => (Embedding::Standardized, squares, Report::Half),
+        Builtin::Cosine => (Embedding::Normalized { is_centred: false }, squares, Report::Half),
+        Builtin::Correlation => (Embedding::Normalized { is_centred: true }, squares, Report::Half),
         Builtin::Haversine(units) => (Embedding::Sphere(*units), squares, Report::Arc(*units)),
         Builtin::Mahalanobis(metric) => {
             (Embedding::Whitened(metric.clone()), squares, Report::SquareRoot)

@@ -9,7 +9,7 @@ use crate::{
     Classifier, Extent, Label, RadiusClassifier, RadiusRegressor, Regressor, TrainingSet, Weights,
 };
 
-/// Whatever a file holds, of either float type.
+/// Whatever a file holds: in `f32` if its points are of that type, and otherwise in `f64`.
 ///
 /// ```
 /// use knn_models::{AnyLoaded, Classifier, Label, Load, Loaded, Save};
@@ -26,7 +26,7 @@ pub enum AnyLoaded {
     F64(Loaded<f64>),
 }
 
-/// Whatever a file of one float type holds.
+/// Whatever a file holds. A `Loaded<f64>` opens points of any type.
 #[derive(Debug)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each holds the type of that name")]
@@ -41,14 +41,14 @@ pub enum Loaded<F: Float> {
 impl<F: Float> Loaded<F> {
     /// The index, or the model's.
     pub fn index(&self) -> &Index<F> {
-        self.training_set().index
+        by_kind!(self, model => model.index(), index => index)
     }
 }
 
 /// Each of these gives nothing for a kind that lacks it.
 #[doc(hidden)]
-impl<F: Float> Loaded<F> {
-    pub fn training_set(&self) -> TrainingSet<'_, F> {
+impl Loaded<f64> {
+    pub fn training_set(&self) -> TrainingSet<'_> {
         by_kind!(self,
             model => model.base.training_set(),
             index => TrainingSet { index, scaler: None, rows: None }
@@ -83,7 +83,9 @@ impl<F: Float> Loaded<F> {
     pub fn from_file_with_weights(file: SavedFile, weights: Option<Weights>) -> Result<Self> {
         Reader::load(file, |file| Self::restore_with(file, weights))
     }
+}
 
+impl<F: Float> Loaded<F> {
     fn restore_with(file: &mut Reader, weights: Option<Weights>) -> Result<Self> {
         match file.contents().kind {
             Kind::Classifier => Classifier::restore_with(file, weights).map(Self::Classifier),
@@ -108,18 +110,6 @@ impl<F: Float> Load for Loaded<F> {
 impl<F: Float> Save for Loaded<F> {
     fn describe<'a>(&'a self, file: &mut Writer<'a>) -> Result<()> {
         by_kind!(self, model => model.describe(file), index => index.describe(file))
-    }
-}
-
-impl From<Loaded<f32>> for AnyLoaded {
-    fn from(loaded: Loaded<f32>) -> Self {
-        Self::F32(loaded)
-    }
-}
-
-impl From<Loaded<f64>> for AnyLoaded {
-    fn from(loaded: Loaded<f64>) -> Self {
-        Self::F64(loaded)
     }
 }
 

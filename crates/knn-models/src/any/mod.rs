@@ -4,19 +4,7 @@ mod loaded;
 mod predict;
 
 pub use loaded::{AnyLoaded, Loaded};
-pub use predict::{Values, rounded};
-
-/// Evaluates an expression with a name bound to the [`Loaded`] in an [`AnyLoaded`].
-#[doc(hidden)]
-#[macro_export]
-macro_rules! with_loaded {
-    ($any:expr, $loaded:ident => $body:expr) => {
-        match $any {
-            $crate::AnyLoaded::F32($loaded) => $body,
-            $crate::AnyLoaded::F64($loaded) => $body,
-        }
-    };
-}
+pub use predict::Values;
 
 /// Evaluates one of three expressions, with a name bound to the classifier, regressor or index.
 macro_rules! by_kind {

@@ -1,9 +1,7 @@
 //! Predicting with a model of any kind.
 
-use std::borrow::Cow;
-
 use knn_core::memory::TryVec;
-use knn_core::{Error, FileFault, Float, Points, Result};
+use knn_core::{Error, FileFault, Points, Result};
 
 use super::{Loaded, by_kind};
 use crate::voters::vote_batch;
@@ -19,7 +17,7 @@ pub enum Values {
 }
 
 #[doc(hidden)]
-impl<F: Float> Loaded<F> {
+impl Loaded<f64> {
     /// An error if this is only an index.
     pub fn check_predicts(&self) -> Result<()> {
         self.weights().map(drop).ok_or_else(not_a_model)
@@ -27,8 +25,6 @@ impl<F: Float> Loaded<F> {
 
     /// With `probabilities`, a classifier also gives those of each class.
     pub fn predict(&self, points: &Points<f64>, probabilities: bool) -> Result<(Values, Vec<f64>)> {
-        let values = rounded(points)?;
-        let points = Points::new(&values, points.dimension())?;
         Ok(by_kind!(self,
             model => if probabilities {
                 let found = model.predict_proba_batch(points)?;
@@ -52,10 +48,10 @@ impl<F: Float> Loaded<F> {
 
     /// The neighbours of one `point`, and their targets.
     pub fn explain(&self, point: &Points<f64>) -> Result<(Vec<Influence<()>>, Values)> {
-        let point = rounded(point)?;
+        let point = point.values();
         by_kind!(self,
-            model => Ok(split_targets(model.explain(&point)?.neighbors, Values::Labels)),
-            model => Ok(split_targets(model.explain(&point)?.neighbors, Values::Numbers)),
+            model => Ok(split_targets(model.explain(point)?.neighbors, Values::Labels)),
+            model => Ok(split_targets(model.explain(point)?.neighbors, Values::Numbers)),
             _ => Err(not_a_model())
         )
     }
@@ -63,7 +59,7 @@ impl<F: Float> Loaded<F> {
     /// Votes or averages over neighbours and weights that need not be those it was fitted for.
     pub fn decide(
         &self,
-        source: NeighborSource<F>,
+        source: NeighborSource,
         weights: &Weights,
         with_shares: bool,
     ) -> Result<Decisions> {
@@ -82,14 +78,6 @@ impl<F: Float> Loaded<F> {
 
 fn not_a_model() -> Error {
     FileFault::WrongKind { found: "an index".into(), expected: "a model".into() }.into()
-}
-
-/// The coordinates of `points` in a model's float type.
-pub fn rounded<'a, F: Float>(points: &'a Points<f64>) -> Result<Cow<'a, [F]>> {
-    if size_of::<F>() == size_of::<f64>() {
-        return Ok(bytemuck::cast_slice(points.values()).into());
-    }
-    Ok(points.values().iter().map(|&value| F::from_f64(value)).try_vec()?.into())
 }
 
 fn optional<T>(answers: Vec<impl Into<Option<T>>>) -> Result<Vec<Option<T>>> {

@@ -1,7 +1,7 @@
 //! The first pass: which points are cores, and a few of each one's neighbours.
 
 use knn_core::memory::{TryVec, filled, zeroed_vec};
-use knn_core::{Error, Float, Result};
+use knn_core::{Error, Result};
 use knn_search::batch::cover_stored;
 use knn_search::collect::Hits;
 use knn_search::engine::Engine;
@@ -22,9 +22,9 @@ pub(super) struct CoreCounts {
 }
 
 impl CoreCounts {
-    pub(super) fn take<F: Float>(
-        engine: &dyn Engine<F>,
-        eps: F,
+    pub(super) fn take(
+        engine: &dyn Engine,
+        eps: f64,
         min_points: usize,
         weights: Option<&[f64]>,
     ) -> Result<Self> {

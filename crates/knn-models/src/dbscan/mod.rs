@@ -87,7 +87,7 @@ impl<F: Float> Dbscan<F> {
 
     /// Clusters `points`, on every core.
     pub fn cluster<'a>(&self, points: impl IntoPoints<'a, F>) -> Result<Clusters> {
-        let points = points.into_points()?;
+        let points = points.into_any_points()?;
         let algorithm = match self.algorithm {
             Algorithm::Auto(hints) => {
                 Hints { queries: Some(points.len()), radius: Some(self.eps.to_f64()), ..hints }
@@ -95,7 +95,7 @@ impl<F: Float> Dbscan<F> {
             }
             chosen => chosen,
         };
-        self.cluster_index(&Index::with_algorithm(points, self.metric.clone(), algorithm)?)
+        self.cluster_index(&Index::of_any(&points, self.metric.clone(), algorithm)?)
     }
 
     /// Clusters the points of `index`, under its own metric.
@@ -107,9 +107,10 @@ impl<F: Float> Dbscan<F> {
             return Err(Error::parameter("min_points", 0, "at least 1"));
         }
         let (engine, store, len) = (index.engine(), index.engine().store(), index.len());
+        let eps = self.eps.largest_rounding_to();
         store.check_rows()?;
         let weights = self.sample_weights.checked(len)?;
-        let core_counts = CoreCounts::take(engine, self.eps, self.min_points, weights)?;
+        let core_counts = CoreCounts::take(engine, eps, self.min_points, weights)?;
         let slots = |are_cores| {
             (0..len as u32)
                 .filter(|&slot| core_counts.is_core[slot as usize] == are_cores)
@@ -130,12 +131,7 @@ impl<F: Float> Dbscan<F> {
         let mut unsettled = links.outside_the_largest(&cores)?;
         unsettled.retain(|&core| !core_counts.is_complete(core));
         let join = |root: &mut u32, hits| *root = links.join(*root, hits);
-        cover_stored(
-            engine,
-            self.eps,
-            (&unsettled, &mut unsettled.iter().copied().try_vec()?),
-            join,
-        )?;
+        cover_stored(engine, eps, (&unsettled, &mut unsettled.iter().copied().try_vec()?), join)?;
         let (by_slot, count) = links.number_clusters(&cores, |slot| store.row(slot))?;
 
         let (mut labels, mut is_core) = (filled(None, len)?, filled(false, len)?);
@@ -148,7 +144,7 @@ impl<F: Float> Dbscan<F> {
                 core_counts.known(slot).iter().filter_map(|&near| by_slot[near as usize]).min();
         }
         let mut firsts = filled(None, others.len())?;
-        cover_stored(engine, self.eps, (&others, &mut firsts), |first, hits| {
+        cover_stored(engine, eps, (&others, &mut firsts), |first, hits| {
             *first = hits.slots().filter_map(|near| by_slot[near]).chain(*first).min();
         })?;
         others.into_iter().zip(firsts).for_each(|(slot, first)| labels[row(slot)] = first);

@@ -1,9 +1,9 @@
 //! What every model has in a file.
 
+use knn_core::memory::Array;
 use knn_core::{Error, FileFault, Float, Result};
 use knn_file::{Reader, Save, Writer};
 use knn_index::{Index, Search};
-use knn_search::store::Array;
 
 use crate::base::Base;
 use crate::extent::Size;
@@ -52,7 +52,18 @@ impl<F: Float> Base<F> {
         }
         let training_rows = file.optional_table(TRAINING_ROWS, rows, 1)?.map(Array::new);
         let scaler = Scaler::restore(file, columns)?;
-        Ok((Self { index, scaler, weights, sample_weights, training_rows, feature_names }, extent))
+        Ok((
+            Self {
+                index_in_f64: index.to_f64(),
+                index,
+                scaler,
+                weights,
+                sample_weights,
+                training_rows,
+                feature_names,
+            },
+            extent,
+        ))
     }
 }
 

@@ -3,10 +3,10 @@
 use std::any::type_name;
 use std::collections::BTreeSet;
 
+use knn_core::memory::Array;
 use knn_core::{Error, FileFault, Float, Result};
 use knn_file::{Kind, Reader, Save, Writer};
 use knn_index::Search;
-use knn_search::store::Array;
 
 use super::{Label, loadable};
 use crate::base::Base;

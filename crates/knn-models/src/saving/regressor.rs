@@ -1,9 +1,9 @@
 //! A regressor in a file.
 
+use knn_core::memory::Array;
 use knn_core::{Error, Float, Result};
 use knn_file::{Kind, Reader, Save, Writer};
 use knn_index::Search;
-use knn_search::store::Array;
 
 use super::loadable;
 use crate::base::Base;

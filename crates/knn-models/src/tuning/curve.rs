@@ -1,7 +1,7 @@
 //! Scores every k and every weighting on one split, from one search.
 
 use knn_core::memory::TryVec;
-use knn_core::{Float, Points, Result};
+use knn_core::{AnyPoints, Float, Result};
 use knn_index::{Algorithm, Hints, Neighbor, Request};
 
 use super::scorer::Scorer;
@@ -15,20 +15,20 @@ use crate::{Nearest, Split, Weights};
 const TERMS_AT_ONCE: usize = 1 << 19;
 const FEWEST_ROWS_AT_ONCE: usize = 256;
 
-pub(super) struct Curve<'a, F: Float> {
-    pub(super) points: &'a Points<'a, F>,
+pub(super) struct Curve<'a> {
+    pub(super) points: &'a AnyPoints<'a>,
     /// Ascending.
     pub(super) ks: &'a [usize],
     pub(super) weights: &'a [Weights],
 }
 
-impl<F: Float> Curve<'_, F> {
+impl Curve<'_> {
     pub(super) fn settings(&self) -> impl Iterator<Item = (&Weights, usize)> {
         self.weights.iter().flat_map(|weights| self.ks.iter().map(move |&k| (weights, k)))
     }
 
     /// The score of each of the [`Curve::settings`], and what was fitted to find them.
-    pub(super) fn score(
+    pub(super) fn score<F: Float>(
         &self,
         options: &Options<F>,
         Split { train, test }: &Split,
@@ -57,7 +57,7 @@ impl<F: Float> Curve<'_, F> {
             let terms = &mut terms[..rows.len() * width];
             let (mut scorer, mut weights) = (scorer.clone(), Vec::new());
             let write_terms =
-                move |query, neighbors: &[Neighbor<F>], terms: &mut [f64], _: &mut [()]| {
+                move |query, neighbors: &[Neighbor<f64>], terms: &mut [f64], _: &mut [()]| {
                     for (scheme, terms) in self.weights.iter().zip(terms.chunks_mut(self.ks.len()))
                     {
                         let held_out = batch * at_once + query;
@@ -75,7 +75,7 @@ impl<F: Float> Curve<'_, F> {
                 .scaled(self.points.select(rows)?)
                 .and_then(|queries| {
                     search_into(
-                        &base.index,
+                        &base.index_in_f64,
                         queries,
                         request,
                         (Rows(terms, width), Rows::none()),
@@ -92,11 +92,11 @@ impl<F: Float> Curve<'_, F> {
 
     /// Writes one held-out row's term for each k.
     #[inline]
-    fn write_terms(
+    fn write_terms<F: Float>(
         &self,
         base: &Base<F>,
         scheme: &Weights,
-        (held_out, neighbors): (usize, &[Neighbor<F>]),
+        (held_out, neighbors): (usize, &[Neighbor<f64>]),
         (scorer, weights): (&mut impl Scorer, &mut Vec<f64>),
         terms: &mut [f64],
     ) -> Result<()> {

@@ -8,7 +8,7 @@ mod validation;
 use std::sync::Arc;
 
 use knn_core::memory::TryVec;
-use knn_core::{Error, Float, IntoPoints, Points, Result};
+use knn_core::{AnyPoints, Error, Float, IntoPoints, Result};
 use knn_metrics::Metric;
 
 use crate::base::Base;
@@ -128,7 +128,7 @@ impl<F: Float, Task: Clone> Tuning<F, Task> {
     /// Scores every trial. `scorer` takes a split's training and test rows.
     fn choose<R: Scorer>(
         &self,
-        points: &Points<F>,
+        points: &AnyPoints,
         rounds: Rounds,
         scorer: impl Fn(&[usize], &[usize]) -> Result<R>,
     ) -> Result<Outcome<F, Task>> {
@@ -200,7 +200,7 @@ impl<F: Float, L: Ord + Clone> Tuning<F, Classification<L>> {
         points: impl IntoPoints<'a, F>,
         labels: &[L],
     ) -> Result<Choice<F, Classification<L>>> {
-        Ok(self.by_labels(&points.into_points()?, labels)?.0)
+        Ok(self.by_labels(&points.into_any_points()?, labels)?.0)
     }
 
     /// [`run`](Self::run), and then fits the best. After leave-one-out that builds no further index.
@@ -210,12 +210,12 @@ impl<F: Float, L: Ord + Clone> Tuning<F, Classification<L>> {
         points: impl IntoPoints<'a, F>,
         labels: &[L],
     ) -> Result<(Classifier<F, L>, Choice<F, Classification<L>>)> {
-        let points = points.into_points()?;
+        let points = points.into_any_points()?;
         let (choice, base) = self.by_labels(&points, labels)?;
         Ok((choice.params.fit_on(&points, &[labels], base)?, choice))
     }
 
-    fn by_labels(&self, points: &Points<F>, labels: &[L]) -> Result<Outcome<F, Classification<L>>> {
+    fn by_labels(&self, points: &AnyPoints, labels: &[L]) -> Result<Outcome<F, Classification<L>>> {
         let Params { options, task, .. } = &self.params;
         let kept = options.kept_rows(points.len(), labels.len())?;
         task.class_weights.check(&[labels])?;
@@ -237,7 +237,7 @@ impl<F: Float> Tuning<F, Regression> {
         points: impl IntoPoints<'a, F>,
         targets: &[f64],
     ) -> Result<Choice<F, Regression>> {
-        Ok(self.by_values(&points.into_points()?, targets)?.0)
+        Ok(self.by_values(&points.into_any_points()?, targets)?.0)
     }
 
     /// [`run`](Self::run), and then fits the best. After leave-one-out that builds no further index.
@@ -246,12 +246,12 @@ impl<F: Float> Tuning<F, Regression> {
         points: impl IntoPoints<'a, F>,
         targets: &[f64],
     ) -> Result<(Regressor<F>, Choice<F, Regression>)> {
-        let points = points.into_points()?;
+        let points = points.into_any_points()?;
         let (choice, base) = self.by_values(&points, targets)?;
         Ok((choice.params.fit_on(&points, &[targets], base)?, choice))
     }
 
-    fn by_values(&self, points: &Points<F>, targets: &[f64]) -> Result<Outcome<F, Regression>> {
+    fn by_values(&self, points: &AnyPoints, targets: &[f64]) -> Result<Outcome<F, Regression>> {
         check_targets(targets)?;
         let kept = self.params.options.kept_rows(points.len(), targets.len())?;
         let targets_of = |rows: &[usize]| rows.iter().map(|&row| targets[row]).try_vec();

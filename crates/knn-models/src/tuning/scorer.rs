@@ -17,7 +17,7 @@ pub(super) trait Scorer: Clone + Send {
     fn start(&mut self, neighbors: usize) -> Result<()>;
 
     /// Adds the next nearest neighbours, whose rows are places among the training rows.
-    fn add<F>(&mut self, neighbors: &[Neighbor<F>], weights: &[f64]);
+    fn add(&mut self, neighbors: &[Neighbor<f64>], weights: &[f64]);
 
     /// The term of the prediction so far, for the row at this place among those held out.
     fn term(&mut self, held_out: usize) -> f64;
@@ -70,7 +70,7 @@ impl Scorer for LabelScorer {
     }
 
     #[inline]
-    fn add<F>(&mut self, neighbors: &[Neighbor<F>], weights: &[f64]) {
+    fn add(&mut self, neighbors: &[Neighbor<f64>], weights: &[f64]) {
         self.voters.vote(neighbors, weights, &mut self.tally);
     }
 
@@ -107,7 +107,7 @@ impl Scorer for ValueScorer {
     }
 
     #[inline]
-    fn add<F>(&mut self, neighbors: &[Neighbor<F>], weights: &[f64]) {
+    fn add(&mut self, neighbors: &[Neighbor<f64>], weights: &[f64]) {
         let targets = neighbors.iter().map(|neighbor| self.targets[neighbor.row as usize]);
         self.averager.add(targets.zip(weights.iter().copied()));
     }

@@ -14,31 +14,32 @@ from sklearn.utils.validation import check_non_negative
 
 from knn_rs._types import Data, Floats, Graph, Mask, Points
 
-FLOAT32, FLOAT64 = np.dtype(np.float32), np.dtype(np.float64)
+# The types that an index stores as they are. Any other becomes float64.
+_STORED = {kind: np.dtype(kind) for kind in (np.float32, np.float16, np.int8, np.uint8)}
+_FLOAT64 = np.dtype(np.float64)
 
 # With the index's own copy that is 2 GiB, which a laptop can spare.
 MOST_DENSIFIED_BYTES = 2**30
 
 
-def as_points(values: Data, dtype: np.dtype[Any] | None = None) -> Points:
-    """Rows of `dtype`; by default of float32 if they are that already, and otherwise of float64."""
+def as_points(values: Data) -> Points:
+    """Contiguous rows, of a type that an index stores."""
     if type(values) is np.ndarray:
         array = values
     elif issparse(values):
-        array = _densified(values, dtype or _float_type(values.dtype))
+        array = _densified(values, _stored_type(values.dtype))
     else:
         array = np.asarray(values)
     if array.ndim != 2 or array.dtype.kind not in "fiub" or array.size == 0:
         array = check_array(values, accept_sparse=True, input_name="X")
-    if dtype is None:
-        dtype = _float_type(array.dtype)
+    dtype = _stored_type(array.dtype)
     if array.dtype == dtype and array.flags.c_contiguous and array.flags.aligned:
         return array
     return np.array(array, dtype, order="C")
 
 
-def _float_type(dtype: np.dtype[Any]) -> np.dtype[Any]:
-    return FLOAT32 if dtype.type is np.float32 else FLOAT64
+def _stored_type(dtype: np.dtype[Any]) -> np.dtype[Any]:
+    return _STORED.get(dtype.type, _FLOAT64)
 
 
 def _densified(matrix: Data, dtype: np.dtype[Any]) -> Any:

@@ -31,7 +31,6 @@ class NeighborsBase(Estimator, ABC):
     n_samples_fit_: int
 
     _model: _native.Model
-    _dtype: np.dtype[Any]
     _fitted_parameters: dict[str, Any]
     _distances: Data | None
     """Under `precomputed`, what was fitted. There is then no `_model`."""
@@ -73,7 +72,7 @@ class NeighborsBase(Estimator, ABC):
         """Takes a loaded model. `facts` are its summary, and its notes if it has any."""
         self._reset()
         kept = facts["training_rows"]
-        self.n_features_in_, self._dtype = columns, facts["dtype"]
+        self.n_features_in_ = columns
         rows = facts["rows"] if kept is None else int(kept.max()) + 1
         self.n_samples_fit_ = facts.get("n_samples_fit", rows)
         if kept is not None and len(kept) < self.n_samples_fit_:
@@ -102,7 +101,7 @@ class NeighborsBase(Estimator, ABC):
         else:
             raise ValueError(f"{self.algorithm} needs points, but the metric is 'precomputed'")
         self._note_columns(X, given.shape[1])
-        self.n_samples_fit_, self._dtype = given.shape[0], given.dtype
+        self.n_samples_fit_ = given.shape[0]
         return given
 
     def _own_indexing(self, points: Points, k: int | None, radius: float | None) -> Indexing:
@@ -160,7 +159,7 @@ class NeighborsBase(Estimator, ABC):
             )
 
     def _queries(self, X: Data) -> Points:
-        queries = as_points(X, self._dtype)
+        queries = as_points(X)
         self._check_columns(X, queries.shape[1])
         return queries
 

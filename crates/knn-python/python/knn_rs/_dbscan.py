@@ -90,5 +90,8 @@ class DBSCAN(Estimator, cluster.DBSCAN):  # type: ignore[misc]
         with self._refitting() as new:
             new._note_columns(X, data.shape[1])
             new.labels_, new.core_sample_indices_ = labels, np.flatnonzero(is_core)
-            new.components_ = (X.tocsr() if issparse(X) else data)[new.core_sample_indices_]
+            cores = (X.tocsr() if issparse(X) else data)[new.core_sample_indices_]
+            # Sums of the smaller types would wrap around or overflow.
+            is_small = not issparse(X) and data.itemsize < 4
+            new.components_ = cores.astype(np.float64) if is_small else cores
         return self

@@ -79,6 +79,9 @@ class NearestNeighbors(KNeighborsSearch, RadiusSearch, neighbors.NearestNeighbor
         return (None, self.radius) if is_for_radius else (self.n_neighbors, None)
 
     def fit(self, X: Data, y: object = None) -> NearestNeighbors:
-        """Indexes a copy of the rows of `X`. float32 stays float32; `y` is ignored."""
+        """Indexes a copy of the rows of `X`. `y` is ignored.
+
+        float32, float16, int8 and uint8 are stored as they are. Distances are computed in float64.
+        """
         self._fit_index(X)
         return self

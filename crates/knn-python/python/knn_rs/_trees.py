@@ -122,7 +122,7 @@ class Tree:
         """The queries as rows, and the shape that they were in."""
         shape = np.shape(X)
         rows = np.reshape(X, (-1, shape[-1])) if len(shape) > 2 else X
-        return as_points(rows, self._search._dtype), shape[:-1]
+        return as_points(rows), shape[:-1]
 
 
 class KDTree(Tree):

@@ -12,7 +12,7 @@ Data: TypeAlias = Any
 Sparse: TypeAlias = Any
 """A SciPy matrix or array in CSR form."""
 
-Points: TypeAlias = NDArray[np.floating[Any]]
+Points: TypeAlias = NDArray[np.number[Any]]
 Floats: TypeAlias = NDArray[np.float64]
 Rows: TypeAlias = NDArray[np.int64]
 Mask: TypeAlias = NDArray[np.bool_]

@@ -13,7 +13,7 @@ from pyspark.sql import functions, types
 
 from knn_rs import KNeighborsClassifier, NearestNeighbors
 from knn_rs.spark import knn_join, predict
-from knn_rs.spark._columns import Size
+from knn_rs.spark._columns import Size, ids_and_features
 from knn_rs.spark._job import Job
 from knn_rs.spark._tasks import pack_block
 
@@ -101,6 +101,15 @@ def test_ids_may_be_text_or_decimals_and_may_repeat(spark, plan):
     queries = [Decimal(int(id) % 20) for id in QUERY_IDS], QUERIES
     joined = knn_join(frame(spark, *queries), frame(spark, *points), 6, metric="l1", **plan)
     assert rows_of(joined) == on_one_machine(6, queries, points, metric="l1")
+
+
+@either_plan
+def test_bytes_stay_bytes_and_queries_stay_finer(spark, plan):
+    points = POINT_IDS, np.int8(POINTS * 3)
+    frames = frame(spark, QUERY_IDS, QUERIES), frame(spark, *points)
+    assert ids_and_features(frames[1], "id", "features").dtypes[1][1] == "array<tinyint>"
+    expected = on_one_machine(4, points=(POINT_IDS, np.float64(points[1])))
+    assert rows_of(knn_join(*frames, 4, **plan)) == expected
 
 
 @pytest.mark.parametrize("plan", ["broadcast", "sharded"])

@@ -2,6 +2,7 @@
 
 use std::io::{self, Read};
 
+use knn_core::ScalarType;
 use npyz::half::f16;
 use npyz::{DType, Deserialize, NpyHeader, Order, TypeRead};
 use rayon::prelude::*;
@@ -54,7 +55,7 @@ pub(super) fn open<'a>(mut bytes: impl Read + 'a) -> Result<Opened<'a>> {
     let (decode, value_bytes) = decode.zip(dtype.num_bytes()).ok_or_else(|| {
         unreadable(format_args!("it holds {}, not real numbers of up to 64 bits", dtype.descr()))
     })?;
-    let heading = Heading::typed(vec![(String::new(), Declared::Nothing); width], false, None);
+    let heading = Heading::typed(vec![(String::new(), declared(dtype)); width], false, None);
     Ok((
         heading,
         Box::new(Npy {
@@ -68,6 +69,16 @@ pub(super) fn open<'a>(mut bytes: impl Read + 'a) -> Result<Opened<'a>> {
             rows_read: 0,
         }),
     ))
+}
+
+fn declared(dtype: &DType) -> Declared {
+    match dtype.descr().trim_matches(['\'', '<', '>', '|']) {
+        "f4" => Declared::Compact(ScalarType::F32),
+        "f2" => Declared::Compact(ScalarType::F16),
+        "i1" => Declared::Compact(ScalarType::I8),
+        "u1" => Declared::Compact(ScalarType::U8),
+        _ => Declared::Nothing,
+    }
 }
 
 /// The bytes before the values, in a form that `npyz` parses, and parses quickly.

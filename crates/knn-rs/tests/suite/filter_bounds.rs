@@ -113,6 +113,14 @@ fn no_order_makes_minkowskis_bound_rule_out_a_true_neighbor() {
 }
 
 #[test]
+fn minkowskis_bound_holds_under_a_subnormal_limit() {
+    // So many ties lower the limit to just under their own distance. Row 200 is nearer still.
+    let rows = table::<f64>(202, 20, |row, _| [1e-315, 1e-320, 0.0][row.saturating_sub(199)]);
+    let metric = MetricName::Minkowski(3.0).fitted_to(&rows);
+    assert_exact(&hold_out(&rows, 1), &metric, [Algorithm::BruteForce], &[1, 2], "subnormal");
+}
+
+#[test]
 fn sums_of_products_fit_at_the_widest_filtered_dimension() {
     let random = &mut random(0);
     let signs = table::<f32>(152, 1 << 16, |row, _| {

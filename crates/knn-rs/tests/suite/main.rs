@@ -15,6 +15,7 @@ mod same_bits;
 mod saving;
 mod scikit_learn;
 mod search_pitfalls;
+mod stored_types;
 mod support;
 mod tree_shape;
 mod tuning;

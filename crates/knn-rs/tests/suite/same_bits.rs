@@ -58,19 +58,27 @@ fn leaf_size_threads_and_batch_size_change_nothing() {
     settings_change_nothing::<f64>();
 }
 
-/// What [`digest`] gave in the first release. A change to these is a change to users' answers.
-const F32_DIGEST: u64 = 0x36e7_ecbc_94c8_dc30;
+/// What [`digest`] gives. A change to these is a change to users' answers.
+const F32_DIGEST: u64 = 0x58cb_c061_90a3_c77a;
 const F64_DIGEST: u64 = 0xd4cc_b855_7cea_7245;
 
-/// FNV-1a over every answer of every index.
-fn digest<F: Float>() -> u64 {
+/// FNV-1a over every answer of every index, or over as many answers of the plain loop.
+fn digest<F: Float>(by_plain_loop: bool) -> u64 {
     let mut digest = 0xcbf2_9ce4_8422_2325_u64;
     for (name, metric, points, queries) in cases::<F>() {
         for algorithm in Algorithm::each_index().filter(|&kind| name.suits(kind)) {
-            let index = Index::with_algorithm(&points, metric.clone(), algorithm).unwrap();
-            for word in
-                answers(&index, &queries, 50).into_iter().flat_map(|(row, bits)| [row.into(), bits])
-            {
+            let found = match by_plain_loop {
+                true => queries
+                    .rows()
+                    .flat_map(|query| bits(&plain_loop(&points, &metric, query)[..7]))
+                    .collect(),
+                false => answers(
+                    &Index::with_algorithm(&points, metric.clone(), algorithm).unwrap(),
+                    &queries,
+                    50,
+                ),
+            };
+            for word in found.into_iter().flat_map(|(row, bits)| [row.into(), bits]) {
                 digest = (digest.rotate_left(29) ^ word).wrapping_mul(0x100_0000_01b3);
             }
         }
@@ -78,12 +86,17 @@ fn digest<F: Float>() -> u64 {
     digest
 }
 
+#[test]
+fn the_f32_digest_is_that_of_the_plain_loop() {
+    assert_eq!(format!("{:x}", digest::<f32>(true)), format!("{F32_DIGEST:x}"));
+}
+
 /// The instruction set is chosen once in a process, so each is tried in a child.
 #[test]
 #[ignore = "run by every_instruction_set_gives_the_same_bits"]
 fn print_digest() {
     let set = knn::instruction_set().unwrap();
-    println!("\nset={set} digest={:x},{:x}", digest::<f32>(), digest::<f64>());
+    println!("\nset={set} digest={:x},{:x}", digest::<f32>(false), digest::<f64>(false));
 }
 
 fn digest_under(cap: &str) -> std::process::Output {

@@ -54,16 +54,23 @@ pub(crate) fn indexes<'a, F: Float>(
     algorithms().map(|kind| Index::with_algorithm(&points, metric.clone(), kind).unwrap()).collect()
 }
 
-/// Every point, by distance from `query` and then by row.
+/// Every point, by its distance from `query` in `f64` and then by row.
 pub(crate) fn plain_loop<F: Float>(
     points: &Points<F>,
     metric: &dyn Metric<F>,
     query: &[F],
 ) -> Vec<Neighbor<F>> {
-    let measure = |(row, point)| Neighbor { row, distance: metric.distance(query, point).unwrap() };
-    let mut all: Vec<_> = (0..).zip(points.rows()).map(measure).collect();
-    all.sort_by(|a, b| a.distance.total_cmp(&b.distance));
-    all
+    let widen = |point: &[F]| Vec::from_iter(point.iter().map(|value| value.to_f64()));
+    let (builtin, wide_query) = (metric.builtin(), widen(query));
+    let measure = |point| match &builtin {
+        Some(builtin) => builtin.distance(&wide_query, &widen(point)).unwrap(),
+        None => metric.distance(query, point).unwrap().to_f64(),
+    };
+    let mut all: Vec<_> = (0..).zip(points.rows().map(measure)).collect();
+    all.sort_by(|a, b| a.1.total_cmp(&b.1));
+    all.into_iter()
+        .map(|(row, distance)| Neighbor { row, distance: F::from_f64(distance) })
+        .collect()
 }
 
 /// Rows, and the bits of their distances.
@@ -84,28 +91,31 @@ pub(crate) fn assert_exact<F: Float>(
     case: &str,
 ) {
     let truths: Vec<_> = queries.rows().map(|query| plain_loop(points, metric, query)).collect();
-    let mut buffer = QueryBuffer::new();
     for algorithm in algorithms {
         let index = Index::with_algorithm(points, Arc::clone(metric), algorithm).unwrap();
-        for k in [ks[0], ks[ks.len() / 2], ks[ks.len() - 1]].into_iter().take(ks.len()) {
-            assert_requests(&index, queries, &truths, k, case);
-        }
-        for &k in ks {
-            let batch = index.nearest_batch(queries, k).unwrap();
-            assert_eq!(batch.len(), truths.len());
-            for (i, (query, truth)) in queries.rows().zip(&truths).enumerate() {
-                let single = index.nearest_with(query, k, &mut buffer).unwrap();
-                assert_eq!(
-                    bits(single),
-                    bits(&truth[..k]),
-                    "{case}, {algorithm:?}, k {k}, query {i}"
-                );
-                assert_eq!(
-                    bits(&batch[i]),
-                    bits(single),
-                    "{case}, {algorithm:?}, k {k}, query {i}"
-                );
-            }
+        assert_index_exact(&index, queries, &truths, ks, &format!("{case}, {algorithm:?}"));
+    }
+}
+
+/// The same for one index. `truths` has every point for each query.
+pub(crate) fn assert_index_exact<F: Float>(
+    index: &Index<F>,
+    queries: &Points<F>,
+    truths: &[Vec<Neighbor<F>>],
+    ks: &[usize],
+    case: &str,
+) {
+    let mut buffer = QueryBuffer::new();
+    for k in [ks[0], ks[ks.len() / 2], ks[ks.len() - 1]].into_iter().take(ks.len()) {
+        assert_requests(index, queries, truths, k, case);
+    }
+    for &k in ks {
+        let batch = index.nearest_batch(queries, k).unwrap();
+        assert_eq!(batch.len(), truths.len());
+        for (i, (query, truth)) in queries.rows().zip(truths).enumerate() {
+            let single = index.nearest_with(query, k, &mut buffer).unwrap();
+            assert_eq!(bits(single), bits(&truth[..k]), "{case}, k {k}, query {i}");
+            assert_eq!(bits(&batch[i]), bits(single), "{case}, k {k}, query {i}");
         }
     }
 }

@@ -9,7 +9,7 @@ pub(crate) mod workspace;
 use std::ops::Range;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use knn_core::{Error, Float, Result, interrupt};
+use knn_core::{Error, Result, interrupt};
 
 use crate::engine::{Engine, PartSizes};
 use crate::threads::on_threads;
@@ -38,13 +38,13 @@ impl<'a, T> Batch<&'a mut [T]> {
 
 impl<O: Send> Batch<O> {
     /// Calls `answer` with each part's queries and output.
-    pub(crate) fn run<F: Float>(
+    pub(crate) fn run(
         self,
-        engine: &dyn Engine<F>,
+        engine: &dyn Engine,
         sizes: PartSizes,
-        answer: impl Fn(&mut Workspace<F>, Range<usize>, O) -> Result<()> + Sync,
+        answer: impl Fn(&mut Workspace, Range<usize>, O) -> Result<()> + Sync,
     ) -> Result<()> {
-        let query_bytes = engine.store().space().columns() * size_of::<F>();
+        let query_bytes = engine.store().space().columns() * size_of::<f64>();
         let (threads, part_len) = divide(self.queries, sizes, query_bytes);
         let Self { queries, output, split_at } = self;
         let queue = Mutex::new(Queue { rest: 0..queries, output: Some(output), error: None });

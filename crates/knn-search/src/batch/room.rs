@@ -3,12 +3,12 @@
 //! They are kept in pieces, and a system grants one piece after another until it kills the process.
 
 use knn_core::memory::check_fits;
-use knn_core::{Error, Float, Points, Result};
+use knn_core::{AnyPoints, Error, Result};
 
 use super::count::count;
+use crate::Request;
 use crate::engine::Engine;
 use crate::request::Radii;
-use crate::{Neighbor, Request};
 
 /// A round counts at most so many queries, and one in `LEAST_STRIDE`. A batch that fits usually
 /// needs one round, which then adds under 2% to it.
@@ -17,12 +17,13 @@ const LEAST_STRIDE: usize = 64;
 
 /// Counts evenly spread queries, in rounds, until the whole seems to fit or those counted do not.
 /// So an estimate can let a batch run, but only an exact count refuses one.
-pub(crate) fn check_room<F: Float>(
-    engine: &dyn Engine<F>,
-    queries: &Points<F>,
-    request: Request<F>,
+pub(crate) fn check_room(
+    engine: &dyn Engine,
+    queries: &AnyPoints,
+    request: Request<f64>,
+    neighbor_bytes: usize,
 ) -> Result<()> {
-    let (len, each) = (queries.len(), size_of::<Neighbor<F>>() as u128);
+    let (len, each) = (queries.len(), neighbor_bytes as u128);
     let longest = request.k.unwrap_or(usize::MAX).min(engine.store().total_rows());
     if check_fits(len as u128 * longest as u128 * each).is_ok() {
         return Ok(());
@@ -43,18 +44,18 @@ pub(crate) fn check_room<F: Float>(
     Ok(())
 }
 
-fn count_some<F: Float>(
-    engine: &dyn Engine<F>,
-    queries: &Points<F>,
-    request: Request<F>,
+fn count_some(
+    engine: &dyn Engine,
+    queries: &AnyPoints,
+    request: Request<f64>,
     chosen: Vec<usize>,
 ) -> Result<Vec<usize>> {
     let radii: Vec<_> = chosen.iter().map(|&query| request.radius(query)).collect();
     let left_out: Option<Vec<_>> = chosen.iter().map(|&query| request.left_out(query)).collect();
-    let request = Request { radii: Some(Radii::Each(&radii)), ..request };
+    let request = request.with_radii(Radii::Each(&radii));
     let request = left_out.as_ref().map_or(request, |rows| request.leaving_out(rows));
     let mut counts = vec![0; chosen.len()];
-    count(engine, queries.select(&chosen)?.values(), request, &mut counts)
+    count(engine, &queries.select(&chosen)?, request, &mut counts)
         .map_err(|error| error.renumbered(|i| chosen[i]))?;
     Ok(counts)
 }

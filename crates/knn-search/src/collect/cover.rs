@@ -4,15 +4,14 @@
 use std::ops::Range;
 
 use fearless_simd::Simd;
-use knn_core::Float;
-use knn_core::simd::{LANES, Lanes, set_bits};
+use knn_core::simd::{LANES, set_bits};
 use knn_metrics::space::Reach;
 
+use super::query::at_most;
 use super::{Collector, Query};
 use crate::store::{RUN, Store};
 
-/// Some of the points within a query's radius. Slots run on past the store's, through the rows that
-/// are outside the space.
+/// Some of the points within a query's radius.
 #[derive(Clone, Debug)]
 pub enum Hits {
     /// A bit for each slot from the first on.
@@ -43,15 +42,15 @@ impl Hits {
 /// Is told a query's number, and some of its hits.
 pub type Visit<'a> = &'a dyn Fn(usize, Hits);
 
-pub(crate) struct Cover<'a, F> {
+pub(crate) struct Cover<'a> {
     pub(crate) query: usize,
-    pub(crate) reach: Reach<F>,
+    pub(crate) reach: Reach,
     pub(crate) visit: Visit<'a>,
 }
 
-impl<F: Float> Collector<F> for Cover<'_, F> {
+impl Collector for Cover<'_> {
     #[inline(always)]
-    fn limit(&self) -> F {
+    fn limit(&self) -> f64 {
         self.reach.limit
     }
 
@@ -59,19 +58,19 @@ impl<F: Float> Collector<F> for Cover<'_, F> {
     fn scan_run<S: Simd>(
         &mut self,
         simd: S,
-        store: &Store<F>,
-        query: Query<F>,
+        store: &Store,
+        query: Query,
         first_block: usize,
         wanted: u64,
     ) {
-        let sums = query.measure_run(simd, store, first_block, wanted, self.reach.limit);
-        let (mut within, mut possible) = (0, 0);
-        for (i, sums) in sums.into_iter().enumerate() {
-            within |= u64::from(sums.le(Lanes::splat(simd, self.reach.certain))) << (i * LANES);
-            possible |= u64::from(sums.le(Lanes::splat(simd, self.reach.limit))) << (i * LANES);
-        }
+        let Some(sums) = query.measure_run(simd, store, first_block, wanted, self.reach.limit)
+        else {
+            return;
+        };
+        let mut within = at_most(simd, sums, self.reach.certain);
+        let possible = at_most(simd, sums, self.reach.limit);
         if within != possible {
-            let mut all = [[F::ZERO; LANES]; RUN];
+            let mut all = [[0.0; LANES]; RUN];
             for i in 0..RUN {
                 all[i] = sums[i].to_array();
             }
@@ -85,11 +84,14 @@ impl<F: Float> Collector<F> for Cover<'_, F> {
     }
 
     #[inline(always)]
-    fn scan_slots<S: Simd>(&mut self, simd: S, store: &Store<F>, query: Query<F>, slots: &[u32]) {
-        for slot in slots.iter().map(|&slot| slot as usize) {
-            let sum = query.measure_slot(simd, store, slot, self.reach.limit);
-            if self.reach.covers(query.space, sum) {
-                (self.visit)(self.query, Hits::Run(slot, 1));
+    fn scan_slots<S: Simd>(&mut self, simd: S, store: &Store, query: Query, slots: &[u32]) {
+        for slots in slots.chunks(LANES) {
+            let mut sums = [0.0; LANES];
+            query.measure_slots(simd, store, slots, self.reach.limit, &mut sums);
+            for (&slot, sum) in slots.iter().zip(sums) {
+                if sum <= self.reach.limit && self.reach.covers(query.space, sum) {
+                    (self.visit)(self.query, Hits::Run(slot as usize, 1));
+                }
             }
         }
     }
@@ -98,20 +100,22 @@ impl<F: Float> Collector<F> for Cover<'_, F> {
     fn take_identical<S: Simd>(
         &mut self,
         simd: S,
-        store: &Store<F>,
-        query: Query<F>,
+        store: &Store,
+        query: Query,
         slots: Range<usize>,
     ) -> Range<usize> {
-        if !slots.is_empty()
-            && self.reach.covers(query.space, query.measure_slot(simd, store, slots.start, F::MAX))
-        {
-            self.take_all(slots);
+        if !slots.is_empty() {
+            let mut sum = [0.0];
+            query.measure_slots(simd, store, &[slots.start as u32], f64::MAX, &mut sum);
+            if self.reach.covers(query.space, sum[0]) {
+                self.take_all(slots);
+            }
         }
         0..0
     }
 
     #[inline(always)]
-    fn certain(&self) -> Option<F> {
+    fn certain(&self) -> Option<f64> {
         Some(self.reach.certain)
     }
 

@@ -1,49 +1,50 @@
 //! What the scan and the walk offer points to. It is all that varies between kinds of search.
 
+mod columns;
 pub(crate) mod cover;
 pub(crate) mod nearest;
 pub(crate) mod query;
+pub(crate) mod rows;
 pub(crate) mod shortlist;
 
 use std::ops::Range;
 
 use fearless_simd::Simd;
-use knn_core::Float;
 use knn_core::simd::LANES;
 
 use crate::store::{RUN, RUN_SLOTS, Store};
 pub use cover::{Hits, Visit};
 pub use query::Query;
 
-pub(crate) trait Collector<F: Float>: Sized {
+pub(crate) trait Collector: Sized {
     /// No point still to come whose sum exceeds this is wanted.
-    fn limit(&self) -> F;
+    fn limit(&self) -> f64;
 
     /// Measures the points that `wanted` selects, of the [`RUN`] blocks from `first_block` on.
     fn scan_run<S: Simd>(
         &mut self,
         simd: S,
-        store: &Store<F>,
-        query: Query<F>,
+        store: &Store,
+        query: Query,
         first_block: usize,
         wanted: u64,
     );
 
     /// Measures points that lie scattered over the store.
-    fn scan_slots<S: Simd>(&mut self, simd: S, store: &Store<F>, query: Query<F>, slots: &[u32]);
+    fn scan_slots<S: Simd>(&mut self, simd: S, store: &Store, query: Query, slots: &[u32]);
 
     /// Takes points that are all the same and in row order, and returns the few to be measured.
     fn take_identical<S: Simd>(
         &mut self,
         simd: S,
-        store: &Store<F>,
-        query: Query<F>,
+        store: &Store,
+        query: Query,
         slots: Range<usize>,
     ) -> Range<usize>;
 
     /// The sum up to which points are wanted whatever their distance, if any.
     #[inline(always)]
-    fn certain(&self) -> Option<F> {
+    fn certain(&self) -> Option<f64> {
         None
     }
 
@@ -53,7 +54,7 @@ pub(crate) trait Collector<F: Float>: Sized {
 
     /// Measures the points at `slots` that the query allows.
     #[inline(always)]
-    fn scan<S: Simd>(&mut self, simd: S, store: &Store<F>, query: Query<F>, slots: Range<usize>) {
+    fn scan<S: Simd>(&mut self, simd: S, store: &Store, query: Query, slots: Range<usize>) {
         for (first_block, wanted) in runs(slots) {
             let wanted = query.allowed(store, first_block, wanted);
             if query.allowed.is_none() || wanted != 0 {
@@ -67,8 +68,8 @@ pub(crate) trait Collector<F: Float>: Sized {
     fn scan_run_apart<S: Simd>(
         &mut self,
         simd: S,
-        store: &Store<F>,
-        query: Query<F>,
+        store: &Store,
+        query: Query,
         first_block: usize,
         wanted: u64,
     ) {

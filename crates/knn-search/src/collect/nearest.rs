@@ -8,14 +8,14 @@
 use std::ops::Range;
 
 use fearless_simd::Simd;
+use knn_core::Result;
 use knn_core::memory::reserve_total;
 use knn_core::simd::{LANES, Lanes, prefetch};
-use knn_core::{Float, Result};
 
 use super::shortlist::Shortlist;
 use super::{Collector, Query, runs};
 use crate::Neighbor;
-use crate::sort::select::{coarse_keys, select_few};
+use crate::sort::select::{coarse_keys, largest_with_coarse_key, select_few};
 use crate::sort::{SortScratch, sort_into};
 use crate::store::{RUN, RUN_SLOTS, Store};
 
@@ -32,20 +32,20 @@ pub(crate) enum Arrival {
 }
 
 #[derive(Default)]
-pub(crate) struct Nearest<F> {
+pub(crate) struct Nearest {
     k: usize,
     arrival: Arrival,
     /// No point still to come whose sum exceeds this is among the nearest.
-    limit: F,
+    limit: f64,
     /// The number of candidates at which to tighten the limit next.
     due: usize,
-    candidates: Shortlist<F>,
-    tied: Vec<(Neighbor<F>, F, u32)>,
+    candidates: Shortlist<f64>,
+    tied: Vec<(Neighbor<f64>, f64, u32)>,
 }
 
-impl<F: Float> Collector<F> for Nearest<F> {
+impl Collector for Nearest {
     #[inline(always)]
-    fn limit(&self) -> F {
+    fn limit(&self) -> f64 {
         self.limit
     }
 
@@ -53,19 +53,21 @@ impl<F: Float> Collector<F> for Nearest<F> {
     fn scan_run<S: Simd>(
         &mut self,
         simd: S,
-        store: &Store<F>,
-        query: Query<F>,
+        store: &Store,
+        query: Query,
         first_block: usize,
         wanted: u64,
     ) {
-        let sums = query.measure_run(simd, store, first_block, wanted, self.limit);
+        let Some(sums) = query.measure_run(simd, store, first_block, wanted, self.limit) else {
+            return;
+        };
         let least = sums[0].min(sums[1]).min(sums[2].min(sums[3]));
-        if self.limit != F::MAX && least.le(Lanes::splat(simd, self.limit)) == 0 {
+        if self.limit != f64::MAX && least.le(Lanes::splat(simd, self.limit)) == 0 {
             return;
         }
         if self.k == 1 {
             self.replace_nearest(query, least.reduce_min());
-        } else if self.limit == F::MAX {
+        } else if self.limit == f64::MAX {
             self.prime(simd, query, least, sums);
         }
         if wanted == u64::MAX {
@@ -80,8 +82,8 @@ impl<F: Float> Collector<F> for Nearest<F> {
     fn take_identical<S: Simd>(
         &mut self,
         _: S,
-        store: &Store<F>,
-        query: Query<F>,
+        store: &Store,
+        query: Query,
         slots: Range<usize>,
     ) -> Range<usize> {
         let mut needed = self.k;
@@ -99,12 +101,12 @@ impl<F: Float> Collector<F> for Nearest<F> {
     }
 
     #[cfg_attr(not(unoptimized), inline(always))]
-    fn scan_slots<S: Simd>(&mut self, simd: S, store: &Store<F>, query: Query<F>, slots: &[u32]) {
+    fn scan_slots<S: Simd>(&mut self, simd: S, store: &Store, query: Query, slots: &[u32]) {
         for slots in slots.chunks(2 * LANES) {
-            slots.iter().for_each(|&slot| store.blocks.prefetch(slot as usize));
+            let mut sums = [0.0; 2 * LANES];
+            query.measure_slots(simd, store, slots, self.limit, &mut sums);
             self.candidates.reserve(slots.len());
-            for &slot in slots {
-                let sum = query.measure_slot(simd, store, slot as usize, self.limit);
+            for (&slot, sum) in slots.iter().zip(sums) {
                 self.candidates.push_if(sum <= self.limit, sum, slot);
                 if self.k == 1 {
                     self.lower_limit(query.space.limit(sum));
@@ -115,10 +117,10 @@ impl<F: Float> Collector<F> for Nearest<F> {
     }
 }
 
-impl<F: Float> Nearest<F> {
+impl Nearest {
     /// Starts a new query.
     #[inline(always)]
-    pub(crate) fn reset(&mut self, k: usize, limit: F, arrival: Arrival) {
+    pub(crate) fn reset(&mut self, k: usize, limit: f64, arrival: Arrival) {
         (self.k, self.arrival, self.limit, self.due) = (k, arrival, limit, k);
         self.candidates.reset();
     }
@@ -127,7 +129,7 @@ impl<F: Float> Nearest<F> {
     /// So there is seldom more than one, and nothing to select or sort. This relies on the limit
     /// being no higher than that of any candidate.
     #[inline(always)]
-    fn replace_nearest(&mut self, query: Query<F>, least: F) {
+    fn replace_nearest(&mut self, query: Query, least: f64) {
         let limit = query.space.limit(least);
         self.candidates.clear_if(query.space.limit(limit) < self.limit);
         self.lower_limit(limit);
@@ -135,7 +137,7 @@ impl<F: Float> Nearest<F> {
     }
 
     #[inline(always)]
-    fn lower_limit(&mut self, limit: F) {
+    fn lower_limit(&mut self, limit: f64) {
         self.limit = if limit < self.limit { limit } else { self.limit };
     }
 
@@ -145,9 +147,9 @@ impl<F: Float> Nearest<F> {
     fn prime<S: Simd>(
         &mut self,
         simd: S,
-        query: Query<F>,
-        least: Lanes<S, F>,
-        sums: [Lanes<S, F>; RUN],
+        query: Query,
+        least: Lanes<S, f64>,
+        sums: [Lanes<S, f64>; RUN],
     ) {
         let mut few = [0.0; 2 * LANES];
         // Beyond these, the k-th of so few minima lies too far above the true k-th to help.
@@ -163,20 +165,20 @@ impl<F: Float> Nearest<F> {
             }
             _ => return,
         };
-        self.lower_limit(query.space.limit(F::largest_with_key(kth.to_bits() << 1 | 1)));
+        self.lower_limit(query.space.limit(largest_with_coarse_key(kth)));
         self.due = self.k + SLOP;
     }
 
     #[cfg_attr(not(unoptimized), inline(always))]
-    fn review<S: Simd>(&mut self, simd: S, store: &Store<F>) {
+    fn review<S: Simd>(&mut self, simd: S, store: &Store) {
         if self.candidates.len() >= self.due {
             self.tighten(simd, store);
         }
     }
 
     #[cfg_attr(not(unoptimized), inline(always))]
-    fn tighten<S: Simd>(&mut self, simd: S, store: &Store<F>) {
-        let limit = store.space().limit(self.candidates.kth_score(simd, self.k));
+    fn tighten<S: Simd>(&mut self, simd: S, store: &Store) {
+        let limit = store.space().limit(self.candidates.kth_score_or_above(simd, self.k));
         self.lower_limit(limit);
         self.candidates.retain(simd, limit);
         if self.candidates.len() > 2 * self.k + LANES {
@@ -187,7 +189,7 @@ impl<F: Float> Nearest<F> {
 
     /// Keeps exactly the k best, so that a mass of ties does not pile up.
     #[cold]
-    fn drop_losing_ties(&mut self, store: &Store<F>) {
+    fn drop_losing_ties(&mut self, store: &Store) {
         let allocation = reserve_total(&mut self.tied, self.candidates.len());
         if self.candidates.is_refused(allocation) {
             return;
@@ -196,6 +198,7 @@ impl<F: Float> Nearest<F> {
         self.tied.clear();
         self.tied.extend(entries.map(|(&sum, &slot)| (store.neighbor(sum, slot), sum, slot)));
         self.tied.select_nth_unstable_by_key(self.k - 1, |entry| entry.0.sort_key());
+        self.lower_limit(store.space().limit(self.tied[self.k - 1].1));
         // Later rows lose every tie, so from here on only a smaller sum than the k-th's can win.
         if self.arrival == Arrival::RowOrder && store.space().reports_in_order() {
             self.lower_limit(self.tied[self.k - 1].1.next_down());
@@ -211,9 +214,9 @@ impl<F: Float> Nearest<F> {
     pub(crate) fn finish<S: Simd>(
         &mut self,
         simd: S,
-        store: &Store<F>,
-        sorting: &mut SortScratch<F>,
-        found: &mut Vec<Neighbor<F>>,
+        store: &Store,
+        sorting: &mut SortScratch,
+        found: &mut Vec<Neighbor<f64>>,
     ) -> Result<()> {
         if self.candidates.len() > self.k.next_multiple_of(LANES) {
             self.tighten(simd, store);

@@ -1,16 +1,23 @@
-//! One embedded query, and measuring from it to a block of points.
+//! One embedded query, and measuring from it to stored points of any type.
+//!
+//! Every sum that comes out is in `f64`. Where it is quicker, an estimate rules points out first.
 
 use std::cell::OnceCell;
 
 use fearless_simd::Simd;
-use knn_core::interrupt::poll_after;
-use knn_core::simd::{LANES, Lanes, Mask, first_lanes, set_bits};
-use knn_core::{Error, Float, Result};
-use knn_metrics::kernel::{Fold, Kernel, fold_columns, fold_rows};
+use knn_core::simd::{LANES, Lanes, Mask, set_bits};
+use knn_core::{Error, Result, ScalarType};
+use knn_metrics::kernel::{Kernel, Squares, fold_columns};
 use knn_metrics::space::Space;
 use knn_metrics::with_fold;
 
-use crate::store::{Allowed, Blocks, RUN, Store};
+use super::columns::{fold_run, write_run};
+use super::rows::RowSums;
+use crate::store::{Allowed, Blocks, RUN, RUN_SLOTS, Store};
+
+/// In so few dimensions, most leaves that a tree visits have a point within the limit. An estimate
+/// would then only add to the work.
+pub(crate) const FEW_AXES: usize = 3;
 
 /// The first error of a metric that can fail. A search notes it here and runs to its end, because
 /// a `Result` around each vector keeps the compiler from holding it in a register.
@@ -25,24 +32,41 @@ impl Failure {
 }
 
 #[derive(Clone, Copy)]
-pub struct Query<'a, F: Float> {
-    pub space: &'a Space<F>,
-    pub point: &'a [F],
+pub struct Query<'a> {
+    pub space: &'a Space,
+    pub point: &'a [f64],
     /// The space's kernel. Where a caller makes it a constant, the choice is compiled away.
     pub kernel: Option<Kernel>,
+    /// From [`Query::margin`], or infinite to make no estimates.
+    pub(crate) margin: f64,
     pub(crate) allowed: Option<&'a Allowed<'a>>,
     pub(crate) failure: &'a Failure,
 }
 
-impl<'a, F: Float> Query<'a, F> {
+impl<'a> Query<'a> {
     #[inline(always)]
-    pub(crate) fn new(space: &'a Space<F>, point: &'a [F], failure: &'a Failure) -> Self {
-        Self { space, point, kernel: space.kernel(), allowed: None, failure }
+    pub(crate) fn new(
+        space: &'a Space,
+        point: &'a [f64],
+        margin: f64,
+        failure: &'a Failure,
+    ) -> Self {
+        Self { space, point, kernel: space.kernel(), margin, allowed: None, failure }
+    }
+
+    /// What estimates from `point` must allow for. It is infinite if they would be no quicker.
+    #[cfg_attr(not(unoptimized), inline(always))]
+    pub(crate) fn margin<S: Simd>(simd: S, store: &Store, point: &[f64]) -> f64 {
+        match store.blocks.scalar_type() {
+            _ if store.space().normalizes_on_read() => store.space().margin_of_unit_vectors(),
+            ScalarType::F64 => f64::INFINITY,
+            _ => store.space().margin_of_f32(simd, point),
+        }
     }
 
     /// Those of `wanted`, the slots from `first_block` on, that the filter allows.
     #[inline(always)]
-    pub(crate) fn allowed(self, store: &Store<F>, first_block: usize, wanted: u64) -> u64 {
+    pub(crate) fn allowed(self, store: &Store, first_block: usize, wanted: u64) -> u64 {
         match self.allowed {
             Some(allowed) => allowed.among(store, first_block, wanted),
             None => wanted,
@@ -51,117 +75,139 @@ impl<'a, F: Float> Query<'a, F> {
 
     /// The kernel, if blocks are stored axis by axis.
     #[inline(always)]
-    pub(crate) fn axis_kernel(self) -> Option<Kernel> {
-        Blocks::<F>::axis_kernel(self.kernel, self.point.len())
+    fn axis_kernel(self) -> Option<Kernel> {
+        Blocks::axis_kernel(self.kernel, self.point.len())
     }
 
-    /// The sums to the points of `block` that `wanted` selects. The other lanes hold anything, and
-    /// a sum beyond `limit` may come back as infinity.
+    /// The sums to the points of one of `blocks` that `wanted` selects. The other lanes hold anything.
     #[cfg_attr(not(unoptimized), inline(always))]
-    pub fn measure<S: Simd>(self, simd: S, block: &[F], wanted: Mask, limit: F) -> Lanes<S, F> {
-        if let Some(kernel) = self.axis_kernel() {
-            return with_fold!(kernel, K => fold_columns::<K, S, F, 1>(simd, self.point, block)[0]);
+    pub fn measure<S: Simd>(
+        self,
+        simd: S,
+        blocks: &Blocks,
+        block: usize,
+        wanted: Mask,
+    ) -> Lanes<S, f64> {
+        if let (Some(kernel), ScalarType::F64) = (self.axis_kernel(), blocks.scalar_type()) {
+            let values = &blocks.values_from(block)[..LANES * self.point.len()];
+            return with_fold!(kernel, K => fold_columns::<K, S, f64, f64, 1>(simd, self.point, values)[0]);
         }
-        let mut sums = [F::ZERO; LANES];
-        self.measure_rows(simd, block, wanted, limit, &mut sums);
+        let mut sums = [f64::INFINITY; RUN_SLOTS];
+        self.write_run(blocks, block, wanted.into(), f64::INFINITY, &mut sums);
         Lanes::load(simd, &sums)
     }
 
-    /// The sum to the point at `slot`.
+    /// Writes the sums to the points at up to 64 `slots`. One beyond `limit` may come back as infinity.
     #[cfg_attr(not(unoptimized), inline(always))]
-    pub(crate) fn measure_slot<S: Simd>(
+    pub(crate) fn measure_slots<S: Simd>(
         self,
         simd: S,
-        store: &Store<F>,
-        slot: usize,
-        limit: F,
-    ) -> F {
-        let (block, lane) = (store.blocks.block(slot / LANES, self.point.len()), slot % LANES);
-        match self.kernel {
-            Some(kernel) if self.axis_kernel().is_none() => {
-                let row = &block[lane * self.point.len()..][..self.point.len()];
-                with_fold!(kernel, K => fold_rows::<K, S, F, 1>(simd, self.point, [row])[0])
-            }
-            _ => self.measure(simd, block, 1 << lane, limit).to_array()[lane],
+        store: &Store,
+        slots: &[u32],
+        limit: f64,
+        sums: &mut [f64],
+    ) {
+        if self.axis_kernel().is_none() {
+            slots.iter().for_each(|&slot| store.blocks.view().prefetch(slot as usize));
+            return self.write_rows(&store.blocks, slots, limit, sums);
+        }
+        for (sum, &slot) in sums.iter_mut().zip(slots) {
+            let (block, lane) = (slot as usize / LANES, slot as usize % LANES);
+            *sum = self.measure(simd, &store.blocks, block, 1 << lane).to_array()[lane];
         }
     }
 
     /// The sums to the points that `wanted` selects, of the run from `first_block` on. The other
-    /// lanes hold infinity.
+    /// lanes hold infinity, and so may those beyond `limit`. If they all are, it may give nothing.
     #[cfg_attr(not(unoptimized), inline(always))]
     pub(crate) fn measure_run<S: Simd>(
         self,
         simd: S,
-        store: &Store<F>,
+        store: &Store,
         first_block: usize,
-        wanted: u64,
-        limit: F,
-    ) -> [Lanes<S, F>; RUN] {
-        let size = LANES * self.point.len();
-        let blocks = store.blocks.from(first_block, size);
-        if let (Some(kernel), u64::MAX) = (self.axis_kernel(), wanted) {
-            let blocks = &blocks[..RUN * size];
-            return with_fold!(kernel, K => fold_columns::<K, S, F, RUN>(simd, self.point, blocks));
-        }
-        let infinity = Lanes::splat(simd, F::INFINITY);
-        let mut sums = [infinity; RUN];
-        for (i, sums) in sums.iter_mut().enumerate() {
-            let lanes = (wanted >> (i * LANES)) as Mask & first_lanes(LANES);
-            if lanes != 0 {
-                let measured = self.measure(simd, &blocks[i * size..][..size], lanes, limit);
-                *sums = measured.selected_or(lanes, infinity);
+        mut wanted: u64,
+        limit: f64,
+    ) -> Option<[Lanes<S, f64>; RUN]> {
+        let (blocks, point) = (&store.blocks, self.point);
+        match (self.axis_kernel(), blocks.scalar_type()) {
+            (Some(kernel), ScalarType::F64) => {
+                let values = blocks.values_from(first_block);
+                return Some(
+                    with_fold!(kernel, K => fold_run::<K, S, f64, f64>(simd, point, values, wanted)),
+                );
             }
+            (Some(kernel), ScalarType::F32) if self.margin < f64::INFINITY && limit < f64::MAX => {
+                let values = blocks.values_from(first_block);
+                let estimates = with_fold!(kernel, K => fold_run::<K, S, f32, f32>(simd, point, values, wanted));
+                wanted &= at_most(
+                    simd,
+                    estimates,
+                    self.space.limit_of_estimates(limit, self.margin) as f32,
+                );
+                if wanted == 0 {
+                    return None;
+                }
+            }
+            (Some(Kernel::Squares), ScalarType::F32) if point.len() <= FEW_AXES => {
+                let values = blocks.values_from(first_block);
+                return Some(fold_run::<Squares, S, f64, f32>(simd, point, values, wanted));
+            }
+            _ => {}
         }
-        sums
+        let mut sums = [f64::INFINITY; RUN_SLOTS];
+        self.write_run(blocks, first_block, wanted, limit, &mut sums);
+        let mut lanes = [Lanes::splat(simd, 0.0); RUN];
+        for (i, lanes) in lanes.iter_mut().enumerate() {
+            *lanes = Lanes::load(simd, &sums[i * LANES..]);
+        }
+        Some(lanes)
     }
 
     #[inline(never)]
-    fn measure_rows<S: Simd>(
+    fn write_run(
         self,
-        simd: S,
-        block: &[F],
-        wanted: Mask,
-        limit: F,
-        sums: &mut [F; LANES],
+        blocks: &Blocks,
+        first_block: usize,
+        wanted: u64,
+        limit: f64,
+        sums: &mut [f64; RUN_SLOTS],
     ) {
-        let Self { space, point, failure, .. } = self;
-        if let Some(kernel) = self.kernel {
-            return simd.vectorize(
-                #[inline(always)]
-                || with_fold!(kernel, K => fold_lanes::<K, S, F>(simd, point, block, wanted, sums)),
-            );
+        if let Some(kernel) = self.axis_kernel() {
+            return write_run(kernel, self.point, (blocks, first_block), wanted, sums);
         }
-        // One query can take seconds under such a metric.
-        if let Err(error) = poll_after(LANES * point.len()) {
+        let first = (first_block * LANES) as u32;
+        if wanted == u64::MAX {
+            let slots: [_; RUN_SLOTS] = std::array::from_fn(|at| first + at as u32);
+            return self.write_rows(blocks, &slots, limit, sums);
+        }
+        let (mut slots, mut found) = ([0; RUN_SLOTS], [0.0; RUN_SLOTS]);
+        slots.iter_mut().zip(set_bits(wanted)).for_each(|(slot, at)| *slot = first + at as u32);
+        self.write_rows(blocks, &slots[..wanted.count_ones() as usize], limit, &mut found);
+        set_bits(wanted).zip(found).for_each(|(at, sum)| sums[at] = sum);
+    }
+
+    fn write_rows(self, blocks: &Blocks, slots: &[u32], limit: f64, sums: &mut [f64]) {
+        let Self { space, point: query, margin, failure, .. } = self;
+        let limit_of_estimates = space.limit_of_estimates(limit, margin);
+        let rows = RowSums { space, query, points: blocks.view(), limit, limit_of_estimates };
+        if failure.0.get().is_none() {
+            let Err(error) = rows.write(slots, sums) else { return };
             drop(failure.0.set(error));
         }
-        for lane in set_bits(wanted).take_while(|_| failure.0.get().is_none()) {
-            match space.opaque_sum(point, &block[lane * point.len()..][..point.len()], limit) {
-                Ok(sum) => sums[lane] = sum,
-                Err(error) => drop(failure.0.set(error)),
-            }
-        }
+        sums.fill(f64::INFINITY);
     }
 }
 
-#[cfg_attr(not(unoptimized), inline(always))]
-fn fold_lanes<K: Fold, S: Simd, F: Float>(
+/// A bit for each of `sums` that is at most `limit`.
+#[inline(always)]
+pub(super) fn at_most<S: Simd, F: knn_core::Float>(
     simd: S,
-    query: &[F],
-    block: &[F],
-    wanted: Mask,
-    sums: &mut [F; LANES],
-) {
-    let row = |lane: usize| &block[lane * query.len()..][..query.len()];
-    let mut lanes = set_bits(wanted);
-    for _ in 0..wanted.count_ones() / 4 {
-        let four = [(); 4].map(|()| lanes.next().unwrap_or_default());
-        let rows = [row(four[0]), row(four[1]), row(four[2]), row(four[3])];
-        for (lane, sum) in four.into_iter().zip(fold_rows::<K, S, F, 4>(simd, query, rows)) {
-            sums[lane] = sum;
-        }
+    sums: [Lanes<S, F>; RUN],
+    limit: F,
+) -> u64 {
+    let mut bits = 0;
+    for (i, sums) in sums.into_iter().enumerate() {
+        bits |= u64::from(sums.le(Lanes::splat(simd, limit))) << (i * LANES);
     }
-    for lane in lanes {
-        [sums[lane]] = fold_rows::<K, S, F, 1>(simd, query, [row(lane)]);
-    }
+    bits
 }

@@ -6,7 +6,7 @@ use knn_core::simd::{LANES, Lanes, first_lanes};
 use knn_core::{Error, Float, Result};
 
 use crate::reuse::grown_to;
-use crate::sort::select::{FEW, select, select_few};
+use crate::sort::select::{FEW, coarse_keys, largest_with_coarse_key, select, select_few};
 
 /// Slots, each with a score. Both vectors stay at least a block longer than `len`.
 ///
@@ -139,6 +139,26 @@ impl<F: Float> Shortlist<F> {
         }
         Lanes::splat(simd, F::INFINITY).store(&mut self.scores[len..]);
         select_few(simd, &self.scores, len, k - 1)
+    }
+
+    /// At least [`Shortlist::kth_score`], and within a millionth or so of it. Ranking the leading 32
+    /// bits of the scores takes half as long. They must not be negative.
+    #[inline(always)]
+    pub(crate) fn kth_score_or_above<S: Simd>(&mut self, simd: S, k: usize) -> F {
+        let (len, mut keys) = (self.len, [0.0; FEW]);
+        if len > FEW {
+            return self.kth_score(simd, k);
+        }
+        let blocks = self.padded_scores().as_chunks::<LANES>().0;
+        for ((start, scores), keys) in
+            (0..).step_by(LANES).zip(blocks).zip(keys.as_chunks_mut::<LANES>().0)
+        {
+            let coarse = coarse_keys(Lanes::load(simd, scores)).bits_as_f32();
+            coarse
+                .selected_or(first_lanes(len - start), Lanes::splat(simd, f32::INFINITY))
+                .store(keys);
+        }
+        largest_with_coarse_key(select_few(simd, &keys, len, k - 1))
     }
 
     /// Drops the entries that score above `limit`.

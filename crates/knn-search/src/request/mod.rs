@@ -4,9 +4,10 @@ pub(crate) mod narrowed;
 pub(crate) mod plan;
 
 use std::fmt;
+use std::marker::PhantomData;
 use std::ops::Range;
 
-use knn_core::{Error, Float, Result};
+use knn_core::{Error, Float, Result, ScalarType};
 
 /// Which points to find for each query: the k nearest or those within a radius, of all the points
 /// or of some.
@@ -22,15 +23,18 @@ use knn_core::{Error, Float, Result};
 #[must_use]
 pub struct Request<'a, F> {
     pub(crate) k: Option<usize>,
-    pub(crate) radii: Option<Radii<'a, F>>,
+    pub(crate) radii: Option<Radii<'a>>,
     pub(crate) filter: Option<Filter<'a>>,
     pub(crate) left_out: Option<&'a [u32]>,
+    float: PhantomData<F>,
 }
 
+/// A radius in `f32` takes in every distance that would be reported as within it.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Radii<'a, F> {
-    Shared(F),
-    Each(&'a [F]),
+pub(crate) enum Radii<'a> {
+    Shared(f64),
+    Each(&'a [f64]),
+    EachF32(&'a [f32]),
 }
 
 #[derive(Clone, Copy)]
@@ -40,7 +44,8 @@ pub(crate) enum Filter<'a> {
 }
 
 impl<'a, F: Float> Request<'a, F> {
-    const ALL: Self = Self { k: None, radii: None, filter: None, left_out: None };
+    const ALL: Self =
+        Self { k: None, radii: None, filter: None, left_out: None, float: PhantomData };
 
     /// The `k` nearest points, where `k` is from 1 to the number of points.
     pub fn nearest(k: usize) -> Self {
@@ -49,12 +54,16 @@ impl<'a, F: Float> Request<'a, F> {
 
     /// Every point whose distance is at most `radius`, which may be infinite.
     pub fn within(radius: F) -> Self {
-        Self { radii: Some(Radii::Shared(radius)), ..Self::ALL }
+        Self { radii: Some(Radii::Shared(radius.largest_rounding_to())), ..Self::ALL }
     }
 
     /// Like [`within`](Self::within), with a radius for each query.
     pub fn within_each(radii: &'a [F]) -> Self {
-        Self { radii: Some(Radii::Each(radii)), ..Self::ALL }
+        let radii = match F::TYPE {
+            ScalarType::F64 => Radii::Each(bytemuck::cast_slice(radii)),
+            _ => Radii::EachF32(bytemuck::cast_slice(radii)),
+        };
+        Self { radii: Some(radii), ..Self::ALL }
     }
 
     /// Only the nearest `cap` of them, where `cap` is at least 1.
@@ -86,9 +95,22 @@ impl<'a, F: Float> Request<'a, F> {
     pub fn for_queries(self, queries: Range<usize>) -> Self {
         let radii = match self.radii {
             Some(Radii::Each(radii)) => Some(Radii::Each(&radii[queries.clone()])),
+            Some(Radii::EachF32(radii)) => Some(Radii::EachF32(&radii[queries.clone()])),
             shared => shared,
         };
         Self { radii, left_out: self.left_out.map(|rows| &rows[queries]), ..self }
+    }
+
+    /// The same request, as an engine takes it.
+    #[doc(hidden)]
+    #[inline]
+    pub fn in_f64(self) -> Request<'a, f64> {
+        let Self { k, radii, filter, left_out, .. } = self;
+        Request { k, radii, filter, left_out, float: PhantomData }
+    }
+
+    pub(crate) fn with_radii(self, radii: Radii<'a>) -> Self {
+        Self { radii: Some(radii), ..self }
     }
 
     /// The number of neighbours that every query has, unless that can vary.
@@ -98,11 +120,12 @@ impl<'a, F: Float> Request<'a, F> {
     }
 
     #[inline]
-    pub(crate) fn radius(&self, query: usize) -> F {
+    pub(crate) fn radius(&self, query: usize) -> f64 {
         match self.radii {
             Some(Radii::Shared(radius)) => radius,
             Some(Radii::Each(radii)) => radii[query],
-            None => F::INFINITY,
+            Some(Radii::EachF32(radii)) => radii[query].largest_rounding_to(),
+            None => f64::INFINITY,
         }
     }
 
@@ -121,14 +144,13 @@ impl<'a, F: Float> Request<'a, F> {
             (Some(0), _) => return Err(Error::parameter("the cap", 0, "at least 1")),
             _ => {}
         }
-        match self.radii {
-            Some(Radii::Shared(radius)) => Error::check_radius(radius.to_f64())?,
-            Some(Radii::Each(radii)) => {
-                Error::check_length("radii, one for each query", queries, radii.len())?;
-                radii.iter().try_for_each(|radius| Error::check_radius(radius.to_f64()))?;
-            }
-            None => {}
-        }
+        let radii = match self.radii {
+            None => 0,
+            Some(Radii::Shared(_)) => 1,
+            Some(Radii::Each(radii)) => check_one_each(queries, radii.len())?,
+            Some(Radii::EachF32(radii)) => check_one_each(queries, radii.len())?,
+        };
+        (0..radii).try_for_each(|query| Error::check_radius(self.radius(query)))?;
         if let Some(Filter::Mask(mask)) = self.filter {
             Error::check_length("values in the mask, one for each point", points, mask.len())?;
         }
@@ -140,6 +162,10 @@ impl<'a, F: Float> Request<'a, F> {
         }
         Ok(())
     }
+}
+
+fn check_one_each(queries: usize, radii: usize) -> Result<usize> {
+    Error::check_length("radii, one for each query", queries, radii).map(|()| radii)
 }
 
 impl Filter<'_> {

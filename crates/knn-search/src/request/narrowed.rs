@@ -1,21 +1,21 @@
 //! An index of just the points that a filter allows, for a batch that repays building it.
 
+use knn_core::Result;
 use knn_core::memory::TryVec;
-use knn_core::{Float, Result};
 
 use crate::engine::HasEngine;
 use crate::store::{Allowed, Embedded};
 use crate::threads::interruptible;
 
-pub(crate) struct Narrowed<F: Float> {
-    pub(crate) index: Box<dyn HasEngine<F>>,
+pub(crate) struct Narrowed {
+    pub(crate) index: Box<dyn HasEngine>,
     /// The user's row for each of its own. They ascend, so ties fall the same way.
     pub(crate) rows: Vec<u32>,
 }
 
-impl<F: Float> Narrowed<F> {
+impl Narrowed {
     pub(crate) fn if_repaid(
-        whole: &(impl HasEngine<F> + ?Sized),
+        whole: &dyn HasEngine,
         allowed: &Allowed,
         queries: usize,
     ) -> Result<Option<Self>> {
@@ -31,8 +31,9 @@ impl<F: Float> Narrowed<F> {
         let pair = |slot: usize| u64::from(store.rows[slot]) << 32 | slot as u64;
         let mut pairs = allowed.slots().map(pair).try_vec()?;
         pairs.sort_unstable();
-        let slots = pairs.iter().map(|&pair| pair as u32 as usize).try_vec()?;
-        let build = || whole.build_alike(&Embedded::of_slots(store, &slots)?);
+        let slots = pairs.iter().map(|&pair| pair as u32).try_vec()?;
+        let build =
+            || whole.build_alike(&Embedded::select(store.space(), store.blocks.view(), &slots)?);
         let index = interruptible(count * store.space().dimension(), build)?;
         Ok(Some(Self { index, rows: pairs.iter().map(|pair| (pair >> 32) as u32).try_vec()? }))
     }

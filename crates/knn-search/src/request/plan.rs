@@ -1,6 +1,6 @@
 //! Checks a request against an index, and decides how to carry it out.
 
-use knn_core::{Float, Result};
+use knn_core::Result;
 
 use super::narrowed::Narrowed;
 use crate::Request;
@@ -14,23 +14,23 @@ pub(crate) const USUAL_WITHIN: usize = 32;
 const FEW_QUERIES: usize = 6;
 
 /// A request that has been checked against an index.
-pub(crate) struct Plan<'a, F: Float> {
-    pub(crate) request: Request<'a, F>,
+pub(crate) struct Plan<'a> {
+    pub(crate) request: Request<'a, f64>,
     /// The most neighbours to find, with one over for a row that is to be left out.
     pub(crate) engine_k: usize,
     pub(crate) allowed: Option<Allowed<'a>>,
     /// What to search in place of the index, and without a filter.
-    pub(crate) narrowed: Option<Narrowed<F>>,
+    pub(crate) narrowed: Option<Narrowed>,
     /// The threads that share each query. If there are several, the batch is one part.
     pub(crate) slices: usize,
     /// Whether the engine's answers need no change.
     pub(crate) is_plain: bool,
 }
 
-impl<'a, F: Float> Plan<'a, F> {
+impl<'a> Plan<'a> {
     pub(crate) fn new(
-        engine: &dyn Engine<F>,
-        request: Request<'a, F>,
+        engine: &dyn Engine,
+        request: Request<'a, f64>,
         queries: usize,
     ) -> Result<Self> {
         let store = engine.store();
@@ -54,8 +54,8 @@ impl<'a, F: Float> Plan<'a, F> {
 
     /// Like [`Plan::new`], for a search that may use every thread, and take time to prepare.
     pub(crate) fn for_batch(
-        index: &(impl HasEngine<F> + ?Sized),
-        request: Request<'a, F>,
+        index: &dyn HasEngine,
+        request: Request<'a, f64>,
         queries: usize,
     ) -> Result<Self> {
         let mut plan = Self::new(index.engine(), request, queries)?;
@@ -73,11 +73,11 @@ impl<'a, F: Float> Plan<'a, F> {
     }
 
     /// The engine that stands in for the index's own, or else that one.
-    pub(crate) fn searched<'e>(&'e self, own: &'e dyn Engine<F>) -> &'e dyn Engine<F> {
+    pub(crate) fn searched<'e>(&'e self, own: &'e dyn Engine) -> &'e dyn Engine {
         self.narrowed.as_ref().map_or(own, |narrowed| narrowed.index.engine())
     }
 
-    pub(crate) fn part_sizes(&self, engine: &dyn Engine<F>) -> PartSizes {
+    pub(crate) fn part_sizes(&self, engine: &dyn Engine) -> PartSizes {
         let engine = self.searched(engine);
         match (self.slices, self.request.radii) {
             (1, None) => engine.part_sizes(self.engine_k),

@@ -1,10 +1,12 @@
 //! What a search returns.
 
+use std::any::Any;
 use std::fmt;
 use std::ops::{Index, Range};
 
 use bytemuck::Zeroable;
-use knn_core::memory::TryVec;
+use knn_core::convert::round_distance;
+use knn_core::memory::{TryVec, extend};
 use knn_core::{Float, Result};
 
 /// A stored point, and how far it is from the query.
@@ -16,15 +18,31 @@ pub struct Neighbor<F> {
     pub distance: F,
 }
 
-impl<F: Float> Neighbor<F> {
+impl Neighbor<f64> {
     /// Sorts by distance, then row. Distances are never negative, so their bits are in order.
     #[inline(always)]
     pub(crate) fn sort_key(&self) -> u128 {
-        let is_narrow = size_of::<F>() == size_of::<u32>();
-        let bits =
-            if is_narrow { self.distance.key().into() } else { self.distance.to_f64().to_bits() };
-        u128::from(bits) << 32 | u128::from(self.row)
+        u128::from(self.distance.to_bits()) << 32 | u128::from(self.row)
     }
+}
+
+/// An engine's answer as the type `F` reports it. Unless that is `f64`, it is written to `rounded`.
+#[inline(always)]
+#[allow(clippy::ptr_arg, reason = "only a sized type can be downcast")]
+pub(crate) fn report<'a, F: Float>(
+    found: &'a Vec<Neighbor<f64>>,
+    rounded: &'a mut Vec<Neighbor<F>>,
+) -> Result<&'a [Neighbor<F>]> {
+    if let Some(same) = (found as &dyn Any).downcast_ref::<Vec<Neighbor<F>>>() {
+        return Ok(same);
+    }
+    found.last().into_iter().try_for_each(|last| round_distance::<F>(last.distance).map(drop))?;
+    rounded.clear();
+    extend(
+        rounded,
+        found.iter().map(|near| Neighbor { row: near.row, distance: F::from_f64(near.distance) }),
+    )?;
+    Ok(rounded)
 }
 
 /// The neighbours of each query in a batch, nearest first. Index it by query number.

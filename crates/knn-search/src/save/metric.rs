@@ -7,11 +7,11 @@ use knn_metrics::{BuiltinMetric, Haversine, Mahalanobis, Minkowski, WeightedMink
 
 const OWN: &str = "own";
 
-pub(super) fn name<F: Float>(space: &Space<F>) -> &'static str {
+pub(super) fn name(space: &Space) -> &'static str {
     space.builtin_metric().map_or(OWN, BuiltinMetric::name)
 }
 
-pub(super) fn write<'a, F: Float>(space: &'a Space<F>, file: &mut Writer<'a>) {
+pub(super) fn write<'a>(space: &'a Space, file: &mut Writer<'a>) {
     match space.builtin_metric() {
         Some(BuiltinMetric::Minkowski(metric)) => file.record("minkowski p", metric.p()),
         Some(BuiltinMetric::WeightedMinkowski(metric)) => {
@@ -29,14 +29,14 @@ pub(super) fn write<'a, F: Float>(space: &'a Space<F>, file: &mut Writer<'a>) {
     }
 }
 
-pub(super) fn read<F: Float>(file: &mut Reader) -> Result<Space<F>> {
+pub(super) fn read<F: Float>(file: &mut Reader) -> Result<Space> {
     let summary = file.contents().index.clone();
     Error::check_sound(summary.columns <= u32::MAX as usize, "it has too many columns")?;
     let saved = (summary.metric != OWN)
         .then(|| Space::builtin(read_builtin(&summary.metric, file)?, summary.columns))
         .transpose()?;
     let wrong = || FileFault::WrongFunction { what: "metric" }.into();
-    match (saved, file.own_metric()?) {
+    match (saved, file.own_metric::<F>()?) {
         (Some(saved), None) => Ok(saved),
         (None, None) => {
             let (what, remedy) = ("metric", "SavedFile::with_metric");

@@ -5,7 +5,7 @@
 //! bound is still within it are: a few times k, where measuring at once would take tens of times.
 
 use fearless_simd::Simd;
-use knn_core::{Float, Result};
+use knn_core::Result;
 use knn_metrics::space::Space;
 
 use super::threshold::Threshold;
@@ -13,18 +13,18 @@ use crate::collect::shortlist::Shortlist;
 
 /// Turns a bound on the k-th distance into a threshold's reach, allowing for every rounding.
 #[derive(Clone, Copy)]
-pub(super) struct Margins {
+pub(super) struct Slack {
     factor: f32,
     floor: f32,
     gain: f64,
 }
 
-impl Margins {
-    pub(super) fn new<F: Float>(space: &Space<F>, gain: F) -> Self {
-        let (slack, gain) = (space.slack().to_f64(), gain.to_f64());
+impl Slack {
+    pub(super) fn new(space: &Space, gain: f64) -> Self {
+        let slack = space.slack();
         Self {
             factor: (slack * slack) as f32 * (1.0 + 32.0 * f32::EPSILON),
-            floor: (4.0 * space.underflow().to_f64() * gain) as f32,
+            floor: (4.0 * space.underflow() * gain) as f32,
             gain,
         }
     }
@@ -37,8 +37,8 @@ impl Margins {
 
     /// `kth_length` is in the points' own units.
     #[inline(always)]
-    pub(super) fn narrow_to_length<F: Float>(self, threshold: &mut Threshold, kth_length: F) {
-        self.narrow(threshold, (kth_length.to_f64() * self.gain) as f32);
+    pub(super) fn narrow_to_length(self, threshold: &mut Threshold, kth_length: f64) {
+        self.narrow(threshold, (kth_length * self.gain) as f32);
     }
 }
 
@@ -95,9 +95,9 @@ impl Candidates {
 
     /// Narrows the threshold if enough has been learned.
     #[inline(always)]
-    pub(super) fn review<S: Simd>(&mut self, simd: S, threshold: &mut Threshold, margins: Margins) {
+    pub(super) fn review<S: Simd>(&mut self, simd: S, threshold: &mut Threshold, slack: Slack) {
         if self.uppers.len() > self.k + self.k / 2 + 1 {
-            self.tighten(simd, threshold, margins);
+            self.tighten(simd, threshold, slack);
         }
         if self.survivors.len() >= self.room {
             self.survivors.retain(simd, threshold.reach());
@@ -106,10 +106,10 @@ impl Candidates {
     }
 
     #[inline(always)]
-    fn tighten<S: Simd>(&mut self, simd: S, threshold: &mut Threshold, margins: Margins) {
+    fn tighten<S: Simd>(&mut self, simd: S, threshold: &mut Threshold, slack: Slack) {
         self.ceiling = self.uppers.kth_score(simd, self.k);
         self.uppers.retain(simd, self.ceiling);
-        margins.narrow(threshold, self.ceiling + threshold.rounding.error);
+        slack.narrow(threshold, self.ceiling + threshold.rounding.error);
     }
 
     /// Drops all that it can, and gives the number that are left to measure.
@@ -118,10 +118,10 @@ impl Candidates {
         &mut self,
         simd: S,
         threshold: &mut Threshold,
-        margins: Margins,
+        slack: Slack,
     ) -> usize {
         if self.uppers.len() >= self.k {
-            self.tighten(simd, threshold, margins);
+            self.tighten(simd, threshold, slack);
         }
         self.survivors.retain(simd, threshold.reach());
         self.survivors.len()

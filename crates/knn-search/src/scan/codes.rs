@@ -1,25 +1,29 @@
 //! The prefilter's copy of the points: one byte an axis, in the order that its instructions read.
 
-use knn_core::memory::{Aligned, filled};
+use std::ops::Range;
+
+use knn_core::memory::{Aligned, Array, filled};
 use knn_core::simd::LANES;
-use knn_core::{Float, Result, vectorized};
+use knn_core::{Result, vectorized};
 use knn_metrics::space::Space;
 use rayon::prelude::*;
 
 use super::coding::{Coding, with_coding};
 use super::scaling::Scaling;
 use super::threshold::BlockRounding;
-use crate::store::{Array, Embedded, RUN_SLOTS};
+use super::transpose::write_strips;
+use crate::store::{Embedded, RUN_SLOTS};
 
 /// With more axes, a sum of byte products could overflow an `i32`.
 pub(super) const MAX_DIMENSION: usize = 1 << 16;
 
-pub(super) struct Codes<F> {
-    pub(super) scaling: Scaling<F>,
+pub(super) struct Codes {
+    pub(super) scaling: Scaling,
     /// The words in each point's code.
     pub(super) words: usize,
     /// Strips of `words` vectors. A vector holds one word of each of the strip's points.
-    pub(super) bytes: Array<u8>,
+    /// There are none where the stored points serve as their own codes.
+    pub(super) bytes: Option<Array<u8>>,
     pub(super) roundings: Array<BlockRounding>,
 }
 
@@ -36,7 +40,7 @@ pub(super) struct CodeSize {
 }
 
 impl CodeSize {
-    pub(super) fn of<F: Float>(space: &Space<F>, len: usize) -> Self {
+    pub(super) fn of(space: &Space, len: usize) -> Self {
         with_coding!(space, C => {
             let blocks = len.div_ceil(LANES).next_multiple_of(PANEL_BLOCKS);
             let words = space.dimension().div_ceil(size_of::<<C as Coding>::Word>());
@@ -45,46 +49,52 @@ impl CodeSize {
     }
 }
 
-impl<F: Float> Codes<F> {
-    /// Codes `points`, which `blocks` yields 16 rows at a time.
-    pub(super) fn new<'a>(
-        points: &Embedded<F>,
-        blocks: impl IndexedParallelIterator<Item = &'a [F]>,
+impl Codes {
+    /// Codes `points`, whose positions `blocks` yields 16 at a time.
+    pub(super) fn new(
+        points: &Embedded,
+        blocks: impl IndexedParallelIterator<Item = Range<usize>>,
     ) -> Result<Self> {
         with_coding!(points.space(), C => Self::with::<C>(points, blocks))
     }
 
-    fn with<'a, C: Coding>(
-        points: &Embedded<F>,
-        blocks: impl IndexedParallelIterator<Item = &'a [F]>,
+    fn with<C: Coding>(
+        points: &Embedded,
+        blocks: impl IndexedParallelIterator<Item = Range<usize>>,
     ) -> Result<Self> {
         let dimension = points.space().dimension();
         let scaling = Scaling::new(points);
         let CodeSize { blocks: count, words, block_bytes } =
             CodeSize::of(points.space(), points.len());
+        let keeps_bytes = scaling.byte_offset.is_none();
+        // Without bytes to keep, each block gets a line that stays unused.
+        let block_bytes = if keeps_bytes { block_bytes } else { 64 };
         let mut bytes = Aligned::zeroed(count, block_bytes)?;
         let mut roundings = filled(BlockRounding::default(), count)?;
-        let padded = dimension.next_multiple_of(LANES);
+        let (view, padded) = (points.view(), dimension.next_multiple_of(LANES));
         let outputs = bytes.par_chunks_mut(block_bytes).zip(&mut roundings);
         blocks.zip(outputs).try_for_each_init(
-            || (vec![0.0; padded], vec![0_u64; padded / 8]),
-            |(values, code), (rows, (bytes, roundings))| {
-                let out: &mut [C::Word] = bytemuck::cast_slice_mut(bytes);
-                vectorized!(simd => for (lane, point) in rows.chunks_exact(dimension).enumerate() {
-                    let bytes = bytemuck::cast_slice_mut(code);
-                    let threshold = scaling.encode::<C, _>(simd, point, false, values, bytes);
-                    roundings.set(lane, threshold.rounding);
-                    interleave::<C>(&bytemuck::cast_slice(code)[..words], lane, out);
+            // The last code is followed by room for a whole vector to be loaded.
+            || (vec![0.0; dimension], vec![0.0; padded], vec![0; LANES * padded + 64]),
+            |(point, values, codes), (positions, (bytes, roundings))| {
+                codes[positions.len() * padded..].fill(0);
+                vectorized!(simd => {
+                    for (lane, (position, code)) in positions.zip(codes.chunks_mut(padded)).enumerate() {
+                        roundings.set(lane, scaling.encode_point::<C, _>(simd, (view, position), (point, values), code));
+                    }
+                    if keeps_bytes {
+                        write_strips::<C, _>(simd, (codes, padded), dimension, 0, bytes.as_chunks_mut().0);
+                    }
                 });
                 points.interrupt.check()
             },
         )?;
-        Ok(Self { scaling, words, bytes: Array::new(bytes), roundings: Array::new(roundings) })
-    }
-
-    #[inline(always)]
-    pub(super) fn strips(&self, first: usize, count: usize) -> &[[u8; 64]] {
-        &self.bytes.as_chunks().0[first * self.words..][..count * self.words]
+        Ok(Self {
+            scaling,
+            words,
+            bytes: keeps_bytes.then(|| Array::new(bytes)),
+            roundings: Array::new(roundings),
+        })
     }
 
     /// The roundings of the panel that starts at `first_block`.
@@ -94,16 +104,6 @@ impl<F: Float> Codes<F> {
     }
 
     pub(super) fn memory_bytes(&self) -> usize {
-        self.bytes.len() + size_of_val(&*self.roundings)
-    }
-}
-
-/// Writes one point's `code` into its place in each vector of its strip of `block`.
-#[inline(always)]
-fn interleave<C: Coding>(code: &[C::Word], lane: usize, block: &mut [C::Word]) {
-    let per_vector = LANES / C::STRIPS;
-    let strip = &mut block[lane % C::STRIPS * code.len() * per_vector..];
-    for (vector, &word) in strip.chunks_exact_mut(per_vector).zip(code) {
-        vector[lane / C::STRIPS % per_vector] = word;
+        self.bytes.as_deref().map_or(0, <[u8]>::len) + size_of_val(&*self.roundings)
     }
 }

@@ -38,6 +38,15 @@ pub(super) trait Coding {
     /// Rounds scaled `values`, which zeros pad to whole blocks, into as many `bytes`.
     fn encode<S: Simd>(simd: S, values: &[f32], is_query: bool, bytes: &mut [u8]) -> Threshold;
 
+    /// The rounding of a point that is its own code: `step` times the whole numbers in `values`.
+    fn rounding_of_whole<S: Simd>(simd: S, values: &[f32], step: f32) -> Rounding<f32>;
+
+    /// Where the sums of a query's `code` start, if `zeros` are the bytes that stand for 0 in points.
+    fn bias(code: &[u8], zeros: impl Iterator<Item = i32>) -> i32;
+
+    /// The words of `a` and `b` in turn.
+    fn interleave<S: Simd>(a: u8x64<S>, b: u8x64<S>) -> (u8x64<S>, u8x64<S>);
+
     fn broadcast<S: Simd>(simd: S, word: Self::Word) -> u8x64<S>;
 
     fn accumulate<S: Simd>(sums: i32x16<S>, points: u8x64<S>, query: u8x64<S>) -> i32x16<S>;
@@ -66,6 +75,19 @@ fn store_bytes<S: Simd>(codes: f32x16<S>, bytes: &mut [u8; LANES]) {
 
 /// For Euclidean distance: each row has its own step, and codes are multiplied.
 pub(super) struct Products;
+
+impl Products {
+    /// That of a row of `len` codes, which miss its values by `residue` in total square.
+    #[inline(always)]
+    fn rounding<S: Simd>(squares: i32x16<S>, step: f32, residue: f32, len: usize) -> Rounding<f32> {
+        // Codes of up to 255 may overflow the sign bit, but no further.
+        let square = squares.reduce_sum().cast_unsigned() as f32 * (step * step);
+        // Cancellation in the estimate's square is under 2⁻²⁰ of the two squared lengths.
+        let cancellation = square.sqrt() * (1.01 / 1024.0);
+        let error = (residue.sqrt() + cancellation) * inflation(len) + LEAST_ERROR;
+        Rounding { error, step, square }
+    }
+}
 
 impl Coding for Products {
     type Word = u32;
@@ -97,13 +119,33 @@ impl Coding for Products {
             squares += (codes * codes).to_int::<i32x16<S>>();
             store_bytes(codes + shift, bytes);
         }
-        let square = squares.reduce_sum() as f32 * (step * step);
-        // Cancellation in the estimate's square is under 2⁻²⁰ of the two squared lengths.
-        let cancellation = square.sqrt() * (1.01 / 1024.0);
-        let error =
-            (residue.reduce_sum().sqrt() + cancellation) * inflation(values.len()) + LEAST_ERROR;
         let bias = -(SHIFT as i32) * total.reduce_sum() as i32;
-        Threshold::open(bias, Rounding { error, step, square })
+        Threshold::open(bias, Self::rounding(squares, step, residue.reduce_sum(), values.len()))
+    }
+
+    #[inline(always)]
+    fn rounding_of_whole<S: Simd>(simd: S, values: &[f32], step: f32) -> Rounding<f32> {
+        let mut squares = i32x16::splat(simd, 0);
+        for block in values.as_chunks::<LANES>().0 {
+            let codes = f32x16::from_slice(simd, block);
+            squares += (codes * codes).to_int::<i32x16<S>>();
+        }
+        Self::rounding(squares, step, 0.0, values.len())
+    }
+
+    #[inline(always)]
+    fn bias(code: &[u8], zeros: impl Iterator<Item = i32>) -> i32 {
+        -code
+            .iter()
+            .zip(zeros)
+            .map(|(&byte, zero)| i32::from(byte.cast_signed()) * zero)
+            .sum::<i32>()
+    }
+
+    #[inline(always)]
+    fn interleave<S: Simd>(a: u8x64<S>, b: u8x64<S>) -> (u8x64<S>, u8x64<S>) {
+        let (low, high) = a.bitcast::<u32x16<S>>().interleave(b.bitcast::<u32x16<S>>());
+        (low.bitcast(), high.bitcast())
     }
 
     #[inline(always)]
@@ -140,6 +182,16 @@ impl Coding for Products {
 /// For Manhattan distance: all rows share one grid of step 1, and codes are subtracted.
 pub(super) struct Differences;
 
+impl Differences {
+    /// That of a row of `len` codes, which miss its values by `residue` in all.
+    #[inline(always)]
+    fn rounding(residue: f32, len: usize) -> Rounding<f32> {
+        // Scaling a value on the grid, and the test, each round by a few epsilons of 255.
+        let scaling = len as f32 * (4.0 * 255.0 * f32::EPSILON);
+        Rounding { error: (residue + scaling) * inflation(len), step: 1.0, square: 0.0 }
+    }
+}
+
 impl Coding for Differences {
     type Word = u64;
 
@@ -152,11 +204,23 @@ impl Coding for Differences {
             residue += (values - codes).abs();
             store_bytes(codes, bytes);
         }
-        // Scaling a value on the grid, and the test, each round by a few epsilons of 255.
-        let scaling = values.len() as f32 * (4.0 * 255.0 * f32::EPSILON);
-        let error = (residue.reduce_sum() + scaling) * inflation(values.len());
-        let rounding = Rounding { error, step: 1.0, square: 0.0 };
-        Threshold::open(0, rounding)
+        Threshold::open(0, Self::rounding(residue.reduce_sum(), values.len()))
+    }
+
+    #[inline(always)]
+    fn rounding_of_whole<S: Simd>(_: S, values: &[f32], _: f32) -> Rounding<f32> {
+        Self::rounding(0.0, values.len())
+    }
+
+    #[inline(always)]
+    fn bias(_: &[u8], _: impl Iterator<Item = i32>) -> i32 {
+        0
+    }
+
+    #[inline(always)]
+    fn interleave<S: Simd>(a: u8x64<S>, b: u8x64<S>) -> (u8x64<S>, u8x64<S>) {
+        let (low, high) = a.bitcast::<u64x8<S>>().interleave(b.bitcast::<u64x8<S>>());
+        (low.bitcast(), high.bitcast())
     }
 
     #[inline(always)]

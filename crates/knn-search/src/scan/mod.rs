@@ -11,13 +11,14 @@ mod saving;
 mod scaling;
 mod slices;
 mod threshold;
+mod transpose;
 
 use std::ops::Range;
 
 use knn_core::interrupt::poll_after;
 use knn_core::memory::TryVec;
 use knn_core::simd::LANES;
-use knn_core::{Float, Result, vectorized};
+use knn_core::{Result, vectorized};
 use knn_metrics::kernel::{Kernel, NARROW};
 use knn_metrics::space::{Reach, Space};
 use rayon::prelude::*;
@@ -43,25 +44,26 @@ const MOST_CANDIDATES: usize = 1 << 24;
 
 /// The same, if each were to keep as many as any query has so far. A radius may hold every point,
 /// but most hold few.
-const MOST_LIKELY_CANDIDATES: usize = 1 << 20;
+const MOST_LIKELY_CANDIDATES: usize = 1 << 19;
 
-pub struct Scan<F: Float> {
-    store: Store<F>,
-    codes: Option<Codes<F>>,
+pub struct Scan {
+    store: Store,
+    codes: Option<Codes>,
 }
 
-impl<F: Float> Scan<F> {
-    pub fn build(points: &Embedded<F>) -> Result<Self> {
+impl Scan {
+    pub fn build(points: &Embedded) -> Result<Self> {
         let (space, len) = (points.space(), points.len());
-        let mut blocks = BlocksMut::zeroed(space, len)?;
+        let source = points.view();
+        let mut blocks = BlocksMut::zeroed(space, source.scalar, points.stored_len())?;
         let task_blocks = blocks.task_blocks();
-        let rows = points.values().par_chunks(LANES * space.dimension());
-        let copy = blocks.par_iter_mut().zip(rows).map(|(mut block, rows)| {
-            for (lane, point) in rows.chunks_exact(space.dimension()).enumerate() {
-                block.set_point(lane, point);
-            }
-            rows
-        });
+        let copy = blocks.par_iter_mut().take(len.div_ceil(LANES)).enumerate().map(
+            |(number, mut block)| {
+                let positions = number * LANES..len.min((number + 1) * LANES);
+                block.fill(source, positions.clone());
+                positions
+            },
+        );
         // Coding each block straight after its copy reads it from the cache.
         let codes = if Self::prefilters(space, len, 1) {
             Some(Codes::new(points, copy.with_min_len(task_blocks.div_ceil(4)))?)
@@ -69,11 +71,11 @@ impl<F: Float> Scan<F> {
             copy.with_min_len(task_blocks).try_for_each(|_| points.interrupt.check())?;
             None
         };
-        Ok(Self { store: Store::new(points, blocks.finish(), (0..len as u32).try_vec()?)?, codes })
+        Ok(Self { store: Store::new(points, blocks, (0..len as u32).try_vec()?)?, codes })
     }
 
     /// Whether a search for `k` of `len` points goes through the prefilter.
-    pub fn prefilters(space: &Space<F>, len: usize, k: usize) -> bool {
+    pub fn prefilters(space: &Space, len: usize, k: usize) -> bool {
         // With fewer axes, measuring a point costs no more than testing its code. With fewer points
         // for each neighbour, too many pass the test before the limit has fallen.
         let (fewest_axes, points_per_neighbor) =
@@ -87,10 +89,10 @@ impl<F: Float> Scan<F> {
     fn nearest_among(
         &self,
         slots: Range<usize>,
-        queries: &[F],
-        goal: Goal<F>,
-        scratch: &mut Scratch<F>,
-        receiver: &mut dyn Receiver<F>,
+        queries: &[f64],
+        goal: Goal,
+        scratch: &mut Scratch,
+        receiver: &mut dyn Receiver,
     ) -> Result<()> {
         let Scratch { collectors, sorting, longest, found, prefilter, .. } = scratch;
         let dimension = self.store.space().dimension();
@@ -122,12 +124,17 @@ impl<F: Float> Scan<F> {
     fn offer(
         &self,
         slots: Range<usize>,
-        queries: &[F],
-        goal: Goal<F>,
-        collectors: &mut [impl Collector<F>],
+        queries: &[f64],
+        goal: Goal,
+        collectors: &mut [impl Collector],
         scratch: &mut PrefilterScratch,
     ) -> Result<()> {
         let (store, space, allowed) = (&self.store, self.store.space(), goal.allowed);
+        let margins = grown_to(&mut scratch.margins, collectors.len());
+        let pairs = margins.iter_mut().zip(queries.chunks_exact(space.dimension()));
+        vectorized!(simd => for (margin, point) in pairs {
+            *margin = Query::margin(simd, store, point);
+        });
         let k = Some(goal.k).filter(|&k| Self::prefilters(space, store.len(), k));
         if let Some(codes) = self.codes.as_ref().filter(|_| k.is_some() || !goal.reaches.is_empty())
         {
@@ -138,14 +145,14 @@ impl<F: Float> Scan<F> {
                 scratch,
             );
         }
-        let tile = TILE_BYTES.div_ceil(RUN_SLOTS * space.dimension() * size_of::<F>()) * RUN_SLOTS;
+        let tile = TILE_BYTES.div_ceil(RUN_SLOTS * store.blocks.point_bytes()) * RUN_SLOTS;
         let mut failure = Failure::default();
         vectorized!(simd => {
             for start in slots.clone().step_by(tile) {
-                let points = queries.chunks_exact(space.dimension());
-                for (point, collector) in points.zip(&mut *collectors) {
+                let points = queries.chunks_exact(space.dimension()).zip(&*margins);
+                for ((point, &margin), collector) in points.zip(&mut *collectors) {
                     let slots = start..slots.end.min(start + tile);
-                    let query = Query { allowed, ..Query::new(space, point, &failure) };
+                    let query = Query { allowed, ..Query::new(space, point, margin, &failure) };
                     collector.scan(simd, store, query, slots);
                 }
                 failure.check()?;
@@ -156,8 +163,8 @@ impl<F: Float> Scan<F> {
     }
 }
 
-impl<F: Float> Engine<F> for Scan<F> {
-    fn store(&self) -> &Store<F> {
+impl Engine for Scan {
+    fn store(&self) -> &Store {
         &self.store
     }
 
@@ -192,10 +199,10 @@ impl<F: Float> Engine<F> for Scan<F> {
 
     fn nearest(
         &self,
-        queries: &[F],
-        goal: Goal<F>,
-        scratch: &mut Scratch<F>,
-        receiver: &mut dyn Receiver<F>,
+        queries: &[f64],
+        goal: Goal,
+        scratch: &mut Scratch,
+        receiver: &mut dyn Receiver,
     ) -> Result<()> {
         if goal.slices > 1 {
             return self.nearest_in_slices(queries, goal, receiver);
@@ -205,9 +212,9 @@ impl<F: Float> Engine<F> for Scan<F> {
 
     fn cover(
         &self,
-        queries: &[F],
-        reaches: &[Reach<F>],
-        scratch: &mut Scratch<F>,
+        queries: &[f64],
+        reaches: &[Reach],
+        scratch: &mut Scratch,
         visit: Visit,
     ) -> Result<()> {
         let covers =

@@ -1,13 +1,12 @@
 //! The prefilter's inner loop: 64 codes against a group of queries, in tiles that fill the registers.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{i32x16, u8x64};
-use knn_core::Float;
+use fearless_simd::{i32x16, u8x64, u64x8};
 use knn_core::simd::LANES;
 
-use super::codes::{Codes, PANEL, PANEL_BLOCKS};
+use super::codes::{PANEL, PANEL_BLOCKS};
 use super::coding::Coding;
-use super::threshold::Threshold;
+use super::threshold::{BlockRounding, Threshold};
 
 /// Six queries by four strips take 24 of AVX-512's 32 registers.
 pub(super) const TILE_QUERIES: usize = 6;
@@ -38,21 +37,28 @@ impl Results {
 
     /// A bit for each of the first `count` queries that any point passed.
     #[inline(always)]
-    pub(super) fn queries_with_hits(&self, count: usize) -> u64 {
-        (0..count).rfold(0, |bits, query| bits << 1 | u64::from(self.passed(query) != 0))
+    pub(super) fn queries_with_hits<S: Simd>(&self, simd: S, count: usize) -> u64 {
+        let mut without = 0;
+        for (i, eight) in self.passed.as_chunks::<8>().0.iter().enumerate() {
+            let passed: [u64; 8] = bytemuck::cast(*eight);
+            without |= u64x8::simd_from(simd, passed).simd_eq(0).to_bitmask() << (8 * i);
+        }
+        !without & ((1 << count) - 1)
     }
 }
 
 /// One panel of codes, and the codes of a group of queries.
-pub(super) struct Panel<'a, F, Word> {
-    pub(super) codes: &'a Codes<F>,
-    pub(super) first_block: usize,
+pub(super) struct Panel<'a, Word> {
+    /// Each is `words` vectors.
+    pub(super) strips: &'a [[u8; 64]],
+    pub(super) words: usize,
+    pub(super) roundings: &'a [BlockRounding],
     /// `stride` words apart.
     pub(super) queries: &'a [Word],
     pub(super) stride: usize,
 }
 
-impl<F: Float, Word: Copy> Panel<'_, F, Word> {
+impl<Word: Copy> Panel<'_, Word> {
     /// Tests the panel against one query for each of `thresholds`.
     #[inline(never)]
     pub(super) fn test<C: Coding<Word = Word>, S: Simd>(
@@ -90,15 +96,15 @@ impl<F: Float, Word: Copy> Panel<'_, F, Word> {
         thresholds: &[Threshold],
         results: &mut Results,
     ) -> usize {
-        let (words, thresholds) = (self.codes.words, &thresholds[first..][..Q]);
+        let (words, thresholds) = (self.words, &thresholds[first..][..Q]);
         let (all_sums, passed) =
             (&mut results.sums[first..][..Q], &mut results.passed[first..][..Q]);
         let mut queries = [self.queries; Q];
         for q in 0..Q {
             queries[q] = &self.queries[(first + q) * self.stride..][..words];
         }
-        let panel = self.codes.strips(self.first_block * C::STRIPS, PANEL_BLOCKS * C::STRIPS);
-        let roundings = self.codes.roundings(self.first_block);
+        let panel = &self.strips[..PANEL_BLOCKS * C::STRIPS * words];
+        let roundings = &self.roundings[..PANEL_BLOCKS];
         for pass in 0..PANEL_BLOCKS * C::STRIPS / V {
             let mut strips = [panel; V];
             for v in 0..V {

@@ -2,8 +2,8 @@
 
 use std::sync::Mutex;
 
+use knn_core::Result;
 use knn_core::memory::reserved_vec;
-use knn_core::{Float, Result};
 
 use super::Scan;
 use crate::batch::lock;
@@ -16,20 +16,20 @@ use crate::{Neighbor, merge};
 pub(super) const FEWEST_VALUES: usize = 4 << 20;
 
 /// Each query's neighbours within one slice.
-struct SliceNeighbors<F>(Vec<Vec<Neighbor<F>>>);
+struct SliceNeighbors(Vec<Vec<Neighbor<f64>>>);
 
-impl<F> Receiver<F> for SliceNeighbors<F> {
-    fn receive(&mut self, query: usize, neighbors: &mut Vec<Neighbor<F>>) {
+impl Receiver for SliceNeighbors {
+    fn receive(&mut self, query: usize, neighbors: &mut Vec<Neighbor<f64>>) {
         std::mem::swap(&mut self.0[query], neighbors);
     }
 }
 
-impl<F: Float> Scan<F> {
+impl Scan {
     pub(super) fn nearest_in_slices(
         &self,
-        queries: &[F],
-        goal: Goal<F>,
-        receiver: &mut dyn Receiver<F>,
+        queries: &[f64],
+        goal: Goal,
+        receiver: &mut dyn Receiver,
     ) -> Result<()> {
         let (len, count) = (self.store.len(), queries.len() / self.store.space().dimension());
         let slice_len = len.div_ceil(goal.slices).next_multiple_of(RUN_SLOTS);
@@ -48,7 +48,7 @@ impl<F: Float> Scan<F> {
                 found.iter_mut().zip(std::mem::replace(&mut *lock(slice), Ok(Vec::new()))?)
             {
                 let mut merged = reserved_vec(goal.k.min(all.len() + some.len()))?;
-                let order = |near: Neighbor<F>| (near.distance.to_f64(), near.row);
+                let order = |near: Neighbor<f64>| (near.distance, near.row);
                 merged.extend(merge(all.drain(..), some, order).take(goal.k));
                 *all = merged;
             }

@@ -4,9 +4,9 @@ mod radix;
 pub(crate) mod select;
 
 use fearless_simd::Simd;
+use knn_core::Result;
 use knn_core::memory::reserve;
 use knn_core::simd::{LANES, Lanes, first_lanes};
-use knn_core::{Float, Result};
 
 use crate::Neighbor;
 use crate::collect::shortlist::Shortlist;
@@ -19,19 +19,19 @@ use select::{STEP, coarse_keys, ranks};
 const RANK_SORT: usize = 256;
 
 #[derive(Default)]
-pub(crate) struct SortScratch<F> {
+pub(crate) struct SortScratch {
     keys: Vec<f32>,
-    radix: RadixScratch<F>,
+    radix: RadixScratch,
 }
 
 /// Replaces `found` with all of `candidates`, in order.
 #[cfg_attr(not(unoptimized), inline(always))]
-pub(crate) fn sort_into<S: Simd, F: Float>(
+pub(crate) fn sort_into<S: Simd>(
     simd: S,
-    store: &Store<F>,
-    candidates: &Shortlist<F>,
-    SortScratch { keys, radix }: &mut SortScratch<F>,
-    found: &mut Vec<Neighbor<F>>,
+    store: &Store,
+    candidates: &Shortlist<f64>,
+    SortScratch { keys, radix }: &mut SortScratch,
+    found: &mut Vec<Neighbor<f64>>,
 ) -> Result<()> {
     let (sums, slots) = (candidates.padded_scores(), candidates.slots());
     if let &[slot] = slots {
@@ -49,7 +49,7 @@ pub(crate) fn sort_into<S: Simd, F: Float>(
         }
         radix.sort_into(found)?;
     } else {
-        found.resize(slots.len(), Neighbor { row: 0, distance: F::ZERO });
+        found.resize(slots.len(), Neighbor { row: 0, distance: 0.0 });
         place_by_rank(simd, store, (sums, slots), grown_to(keys, sums.len()), found);
         sort_nearly_sorted(found);
     }
@@ -58,12 +58,12 @@ pub(crate) fn sort_into<S: Simd, F: Float>(
 
 /// Fills `found` in the order of the sums, but for ties and near ties.
 #[cfg_attr(not(unoptimized), inline(always))]
-fn place_by_rank<S: Simd, F: Float>(
+fn place_by_rank<S: Simd>(
     simd: S,
-    store: &Store<F>,
-    (sums, slots): (&[F], &[u32]),
+    store: &Store,
+    (sums, slots): (&[f64], &[u32]),
     keys: &mut [f32],
-    found: &mut [Neighbor<F>],
+    found: &mut [Neighbor<f64>],
 ) {
     let starts = (0..sums.len() / LANES).map(|block| block * LANES);
     // Each key ends in its own position, so no two are equal. The padding sorts last.
@@ -89,7 +89,7 @@ fn place_by_rank<S: Simd, F: Float>(
 
 /// An insertion sort, which gives way once long runs of ties would make it quadratic.
 #[inline(always)]
-fn sort_nearly_sorted<F: Float>(neighbors: &mut [Neighbor<F>]) {
+fn sort_nearly_sorted(neighbors: &mut [Neighbor<f64>]) {
     let mut swaps_left = 4 * neighbors.len();
     for mut i in 1..neighbors.len() {
         // The test of distances alone settles nearly every pair.

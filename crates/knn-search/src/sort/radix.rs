@@ -1,31 +1,31 @@
 //! Sorts many neighbours in linear time, three times as fast as by comparing them.
 
+use knn_core::Result;
 use knn_core::interrupt::poll_after;
 use knn_core::memory::{extend, reserve_total};
-use knn_core::{Float, Result};
 
 use crate::Neighbor;
 use crate::reuse::grown_to;
 
 #[derive(Default)]
-pub(crate) struct RadixScratch<F> {
-    pub(crate) unsorted: Vec<Neighbor<F>>,
+pub(crate) struct RadixScratch {
+    pub(crate) unsorted: Vec<Neighbor<f64>>,
     /// Twice over, a key above each neighbour's place in `unsorted`.
     entries: Vec<u64>,
     starts: Vec<u32>,
 }
 
-impl<F: Float> RadixScratch<F> {
+impl RadixScratch {
     /// Replaces `sorted` with `self.unsorted`, by distance and then row.
     ///
     /// Each distance is rounded down to a key of two digits, which order nearly all of them. The
     /// few that share a key are then compared.
-    pub(crate) fn sort_into(&mut self, sorted: &mut Vec<Neighbor<F>>) -> Result<()> {
+    pub(crate) fn sort_into(&mut self, sorted: &mut Vec<Neighbor<f64>>) -> Result<()> {
         let (unsorted, len) = (&self.unsorted, self.unsorted.len());
         // More values of a digit than this share of the neighbours cost more to count than they save.
         let bits = (len / 2).max(2).ilog2().min(12);
         let (mask, last_key) = ((1 << bits) - 1, (1_u32 << (2 * bits)) - 1);
-        let farthest = unsorted.iter().fold(0, |bits, n| n.distance.to_f64().to_bits().max(bits));
+        let farthest = unsorted.iter().fold(0, |bits, n| n.distance.to_bits().max(bits));
         let scale = (f64::from(last_key) / f64::from_bits(farthest)).min(f64::MAX);
 
         reserve_total(&mut self.entries, 2 * len)?;
@@ -34,7 +34,7 @@ impl<F: Float> RadixScratch<F> {
         starts.fill(0);
         let (low_starts, high_starts) = starts.split_at_mut(1 << bits);
         for (place, (entry, neighbor)) in entries.iter_mut().zip(unsorted).enumerate() {
-            let key = ((neighbor.distance.to_f64() * scale) as u32).min(last_key) as usize;
+            let key = ((neighbor.distance * scale) as u32).min(last_key) as usize;
             *entry = (key as u64) << 32 | place as u64;
             low_starts[key & mask] += 1;
             high_starts[key >> bits] += 1;

@@ -17,6 +17,12 @@ pub(crate) fn coarse_keys<S: Simd, F: Float>(values: Lanes<S, F>) -> Lanes<S, u3
     Lanes::from_vector(values.keys().into_vector() >> 1)
 }
 
+/// The largest value whose coarse key has the bits of `key`.
+#[inline(always)]
+pub(crate) fn largest_with_coarse_key<F: Float>(key: f32) -> F {
+    F::largest_with_key(key.to_bits() << 1 | 1)
+}
+
 /// For each lane, how many of `values` are less. Their number must be a multiple of [`STEP`].
 #[cfg_attr(not(unoptimized), inline(always))]
 pub(crate) fn ranks<S: Simd, F: Float>(simd: S, lanes: Lanes<S, F>, values: &[F]) -> Lanes<S, F> {

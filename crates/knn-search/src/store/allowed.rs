@@ -1,8 +1,8 @@
 //! A request's filter, as an engine applies it: to a run of slots at a time.
 
+use knn_core::Result;
 use knn_core::memory::zeroed_vec;
 use knn_core::simd::{LANES, set_bits};
-use knn_core::{Float, Result};
 use rayon::prelude::*;
 
 use super::RUN;
@@ -18,17 +18,13 @@ pub struct Allowed<'a> {
 
 impl<'a> Allowed<'a> {
     /// For searches that will be offered about so many points in all.
-    pub(crate) fn new<F: Float>(
-        filter: Filter<'a>,
-        store: &Store<F>,
-        offered: usize,
-    ) -> Result<Self> {
+    pub(crate) fn new(filter: Filter<'a>, store: &Store, offered: usize) -> Result<Self> {
         if offered <= store.len() {
             return Ok(Self { filter, by_block: None });
         }
         let bit = |&row| u16::from(filter.allows(row, store.total_rows()));
         let mut by_block = zeroed_vec(store.len().div_ceil(LANES) + RUN, 1)?;
-        let blocks = store.rows.par_chunks(LANES).zip(&mut by_block);
+        let blocks = store.rows[..store.len()].par_chunks(LANES).zip(&mut by_block);
         blocks.with_min_len(TASK_VALUES / LANES).for_each(|(rows, block)| {
             *block = rows.iter().rfold(0, |bits, row| bits << 1 | bit(row));
         });
@@ -48,7 +44,7 @@ impl<'a> Allowed<'a> {
 
     /// Those of `wanted` that are allowed. Its bits are the slots from `first_block` on.
     #[inline]
-    pub(crate) fn among<F: Float>(&self, store: &Store<F>, first_block: usize, wanted: u64) -> u64 {
+    pub(crate) fn among(&self, store: &Store, first_block: usize, wanted: u64) -> u64 {
         if let Some(blocks) = &self.by_block {
             let run = &blocks[first_block..][..RUN];
             return wanted & run.iter().rfold(0, |bits, &block| bits << LANES | u64::from(block));

@@ -1,24 +1,30 @@
 //! Splits the points into leaves, the halves of large cells in parallel.
 
+use std::marker::PhantomData;
 use std::ops::Range;
 
 use fearless_simd::Simd;
-use knn_core::memory::{extend, push, with_temporary, zeroed_vec};
+use knn_core::convert::convert_one;
+use knn_core::memory::{Array, extend, push, with_temporary, zeroed_vec};
 use knn_core::simd::LANES;
-use knn_core::{Error, Float, Result, vectorized};
+use knn_core::{Error, Float, Result, vectorized, with_scalar};
 use rayon::prelude::*;
 
-use super::node::{Depths, Leaf, assemble};
+use super::node::{Depths, Leaf, Node, assemble};
 use super::partition::{mark_left, partition_columns};
 use super::{Bounds, Cell, Limits, SplitMemory, Splitter, Tree};
-use crate::store::{Array, Blocks, BlocksMut, Embedded, Store};
+use crate::store::{Blocks, BlocksMut, Embedded, Store};
 use crate::threads::TASK_VALUES;
 
-impl<F: Float, B: Bounds<F>> Tree<F, B> {
-    pub fn build(
-        points: &Embedded<F>,
+impl<B: Bounds> Tree<B> {
+    /// The splits work in the type `F`, which must hold every embedded coordinate exactly.
+    ///
+    /// `bounds` gets the nodes, children before parents, and every point in its final order.
+    pub fn build<F: Float>(
+        points: &Embedded,
         limits: Limits,
         splitter: &impl Splitter<F>,
+        bounds: impl FnOnce(&[Node], &Cell<F>) -> Result<B>,
     ) -> Result<Self> {
         if limits.leaf_size == 0 {
             return Err(Error::parameter("leaf_size", 0, "at least 1"));
@@ -26,7 +32,7 @@ impl<F: Float, B: Bounds<F>> Tree<F, B> {
         let (len, dimension) = (points.len(), points.space().dimension());
         // Narrow points travel axis by axis, which makes every step of a split a vector operation.
         let carried =
-            Blocks::<F>::axis_kernel(points.space().kernel(), dimension).map_or(0, |_| dimension);
+            Blocks::axis_kernel(points.space().kernel(), dimension).map_or(0, |_| dimension);
         let stride = (len + 1).next_multiple_of(LANES);
         let mut positions = zeroed_vec(len, 1)?;
         with_temporary((carried + 2) * stride, |memory| {
@@ -35,9 +41,13 @@ impl<F: Float, B: Bounds<F>> Tree<F, B> {
                 columns.chunks_exact_mut(stride).map(|column| &mut column[..len]).collect();
             let mut all = SlotRange { columns, positions: &mut positions, base: 0 };
             all.reborrow().fill(points)?;
-            let leaves = Builder { points, limits, splitter }.grow(all.reborrow(), scratch, 0)?;
+            let leaves = Builder { points, limits, splitter, float: PhantomData }.grow(
+                all.reborrow(),
+                scratch,
+                0,
+            )?;
             let nodes = Array::new(assemble(&leaves)?);
-            let bounds = B::new(&nodes, &all.cell(points, 0..len))?;
+            let bounds = bounds(&nodes, &all.cell(points, 0..len))?;
             let store = Store::new(points, all.to_blocks(points)?, positions)?;
             Ok(Self::new(store, nodes, bounds, Depths::of(&leaves)))
         })
@@ -69,7 +79,7 @@ impl<F: Float> SlotRange<'_, F> {
     }
 
     /// Copies the points in, in row order.
-    fn fill(mut self, points: &Embedded<F>) -> Result<()> {
+    fn fill(mut self, points: &Embedded) -> Result<()> {
         points.interrupt.check()?;
         let (len, dimension) = (self.positions.len(), self.columns.len());
         if len * dimension > TASK_VALUES {
@@ -77,46 +87,45 @@ impl<F: Float> SlotRange<'_, F> {
             let (left, right) = rayon::join(|| left.fill(points), || right.fill(points));
             return left.and(right);
         }
-        let rows = &points.values()[self.base * dimension..][..len * dimension];
-        for (axis, column) in self.columns.iter_mut().enumerate() {
-            column.iter_mut().zip(rows.chunks_exact(dimension)).for_each(|(x, row)| *x = row[axis]);
-        }
+        with_scalar!(points.view().scalar, T => {
+            let rows = &bytemuck::cast_slice::<_, T>(points.view().bytes)[self.base * dimension..][..len * dimension];
+            for (axis, column) in self.columns.iter_mut().enumerate() {
+                column.iter_mut().zip(rows.chunks_exact(dimension)).for_each(|(x, row)| *x = convert_one(row[axis]));
+            }
+        });
         self.positions.iter_mut().zip(self.base..).for_each(|(out, at)| *out = at as u32);
         Ok(())
     }
 
     /// Copies the points out, in tree order.
-    fn to_blocks(&self, points: &Embedded<F>) -> Result<Blocks<F>> {
-        let mut blocks = BlocksMut::zeroed(points.space(), self.positions.len())?;
+    fn to_blocks(&self, points: &Embedded) -> Result<BlocksMut> {
+        let source = points.view();
+        let mut blocks = BlocksMut::zeroed(points.space(), source.scalar, points.stored_len())?;
         let task_blocks = blocks.task_blocks();
-        blocks.par_iter_mut().enumerate().with_min_len(task_blocks).try_for_each(
-            |(number, mut block)| {
-                let first = number * LANES;
-                for (axis, column) in self.columns.iter().enumerate() {
-                    block.set_axis(axis, &column[first..]);
-                }
-                if self.columns.is_empty() {
-                    for (lane, &position) in self.positions[first..].iter().take(LANES).enumerate()
-                    {
-                        block.set_point(lane, points.point(position as usize));
-                    }
-                }
-                points.interrupt.check()
-            },
-        )?;
-        Ok(blocks.finish())
+        let each = blocks.par_iter_mut().zip(self.positions.par_chunks(LANES)).enumerate();
+        each.with_min_len(task_blocks).try_for_each(|(number, (mut block, positions))| {
+            for (axis, column) in self.columns.iter().enumerate() {
+                block.set_axis(axis, &column[number * LANES..]);
+            }
+            if self.columns.is_empty() {
+                block.fill(source, positions.iter().map(|&position| position as usize));
+            }
+            points.interrupt.check()
+        })?;
+        Ok(blocks)
     }
 
     #[inline(always)]
-    fn cell<'c>(&'c self, points: &'c Embedded<F>, range: Range<usize>) -> Cell<'c, F> {
+    fn cell<'c>(&'c self, points: &'c Embedded, range: Range<usize>) -> Cell<'c, F> {
         Cell { points, columns: &self.columns, positions: self.positions, range, base: self.base }
     }
 }
 
-struct Builder<'a, F: Float, P> {
-    points: &'a Embedded<'a, F>,
+struct Builder<'a, F, P> {
+    points: &'a Embedded<'a>,
     limits: Limits,
     splitter: &'a P,
+    float: PhantomData<F>,
 }
 
 /// The memory that one task splits cells in.
@@ -133,9 +142,9 @@ enum Outcome {
 }
 
 impl<F: Float, P: Splitter<F>> Builder<'_, F, P> {
-    /// The leaves of the subtree that `span` holds.
-    fn grow(&self, mut span: SlotRange<F>, scratch: &mut [F], depth: usize) -> Result<Vec<Leaf>> {
-        let (len, dimension) = (span.positions.len(), self.points.space().dimension());
+    /// The leaves of the subtree that `slots` holds.
+    fn grow(&self, mut slots: SlotRange<F>, scratch: &mut [F], depth: usize) -> Result<Vec<Leaf>> {
+        let (len, dimension) = (slots.positions.len(), self.points.space().dimension());
         self.points.interrupt.check()?;
         let mut memory = TaskMemory {
             scratch,
@@ -150,28 +159,28 @@ impl<F: Float, P: Splitter<F>> Builder<'_, F, P> {
         let mut splits = Vec::new();
         while let Some((range, depth)) = pending.pop() {
             let outcome = vectorized!(simd => {
-                self.split(simd, &mut span, &mut memory, range.clone(), depth)
+                self.split(simd, &mut slots, &mut memory, range.clone(), depth)
             });
             match outcome? {
                 Outcome::Leaf { identical } => {
-                    let end = (span.base + range.end) as u32;
+                    let end = (slots.base + range.end) as u32;
                     push(&mut leaves, Leaf { end, depth: depth as u32, identical })?;
                     while let Some(split) =
                         splits.pop_if(|split: &mut Range<_>| split.end == range.end)
                     {
-                        self.merge(&span, split, &mut leaves)?;
+                        self.merge(&slots, split, &mut leaves)?;
                     }
                 }
                 Outcome::Split { left } if worth_threads => {
-                    let (spans, scratch) =
-                        (span.reborrow().split_at(left), memory.scratch.split_at_mut(2 * left));
+                    let (halves, scratch) =
+                        (slots.reborrow().split_at(left), memory.scratch.split_at_mut(2 * left));
                     let (left, right) = rayon::join(
-                        || self.grow(spans.0, scratch.0, depth + 1),
-                        || self.grow(spans.1, scratch.1, depth + 1),
+                        || self.grow(halves.0, scratch.0, depth + 1),
+                        || self.grow(halves.1, scratch.1, depth + 1),
                     );
                     leaves = left?;
                     extend(&mut leaves, right?)?;
-                    self.merge(&span, range, &mut leaves)?;
+                    self.merge(&slots, range, &mut leaves)?;
                     break;
                 }
                 Outcome::Split { left } => {
@@ -190,16 +199,16 @@ impl<F: Float, P: Splitter<F>> Builder<'_, F, P> {
     /// Undoes the split of `range`, if it gave the last two `leaves` and they are better as one.
     fn merge(
         &self,
-        span: &SlotRange<F>,
+        slots: &SlotRange<F>,
         range: Range<usize>,
         leaves: &mut Vec<Leaf>,
     ) -> Result<()> {
         let [ref earlier @ .., ref left, ref right] = leaves[..] else { return Ok(()) };
-        let start = earlier.last().map_or(0, |leaf| leaf.end as usize - span.base);
+        let start = earlier.last().map_or(0, |leaf| leaf.end as usize - slots.base);
         let is_pair = start == range.start && !left.identical && !right.identical;
-        let middle = left.end as usize - span.base;
+        let middle = left.end as usize - slots.base;
         let sides =
-            [range.start..middle, middle..range.end].map(|side| span.cell(self.points, side));
+            [range.start..middle, middle..range.end].map(|side| slots.cell(self.points, side));
         if is_pair && range.len() <= self.splitter.largest_merge() && self.splitter.merges(sides)? {
             let merged = Leaf { depth: right.depth - 1, ..*right };
             leaves.splice(leaves.len() - 2.., [merged]);
@@ -211,7 +220,7 @@ impl<F: Float, P: Splitter<F>> Builder<'_, F, P> {
     fn split<S: Simd>(
         &self,
         simd: S,
-        span: &mut SlotRange<F>,
+        slots: &mut SlotRange<F>,
         memory: &mut TaskMemory<F>,
         range: Range<usize>,
         depth: usize,
@@ -222,7 +231,7 @@ impl<F: Float, P: Splitter<F>> Builder<'_, F, P> {
         }
         let (keys, spare) = memory.scratch[..2 * len].split_at_mut(len);
         let points = memory.two_points.split_at_mut(self.points.space().dimension()).into();
-        let cell = span.cell(self.points, range.clone());
+        let cell = slots.cell(self.points, range.clone());
         let Some(cut) =
             self.splitter.cut(simd, &cell, depth, SplitMemory { keys, spare, points })?
         else {
@@ -231,9 +240,9 @@ impl<F: Float, P: Splitter<F>> Builder<'_, F, P> {
         let masks = &mut memory.masks[..len.div_ceil(LANES)];
         let left = mark_left(simd, keys, cut, masks);
         let masks = &*masks;
-        let positions = &mut span.positions[range.clone()];
-        let half = span.columns.len().div_ceil(2);
-        let (some, others) = span.columns.split_at_mut(half);
+        let positions = &mut slots.positions[range.clone()];
+        let half = slots.columns.len().div_ceil(2);
+        let (some, others) = slots.columns.split_at_mut(half);
         let mut first = || partition_columns(simd, some, &range, masks, keys);
         let mut second = || {
             partition_columns(simd, others, &range, masks, spare);

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use fearless_simd::Simd;
+use knn_core::memory::Buffer;
 use knn_core::simd::{LANES, Lanes};
 use knn_core::{Float, Result};
 use knn_metrics::kernel::Fold;
@@ -11,12 +12,12 @@ use knn_metrics::with_fold;
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 
-use crate::store::Embedded;
-use crate::store::rows::extent_of_rows;
+use crate::collect::rows::RowSums;
+use crate::store::{Embedded, View};
 
 /// The points of one subtree, numbered from 0 in row order.
 pub struct Cell<'a, F: Float> {
-    pub(super) points: &'a Embedded<'a, F>,
+    pub(super) points: &'a Embedded<'a>,
     /// Narrow points travel with the build, one slice an axis. Wide ones stay in `points`.
     pub(super) columns: &'a [&'a mut [F]],
     pub(super) positions: &'a [u32],
@@ -28,7 +29,7 @@ pub struct Cell<'a, F: Float> {
 
 impl<'a, F: Float> Cell<'a, F> {
     #[inline(always)]
-    pub fn space(&self) -> &'a Space<F> {
+    pub fn space(&self) -> &'a Space {
         self.points.space()
     }
 
@@ -62,23 +63,29 @@ impl<'a, F: Float> Cell<'a, F> {
         )
     }
 
-    /// Every `stride`th point, fetched from where the user's rows lie.
+    /// All the points of the build, by position.
     #[inline(always)]
-    pub fn rows(&self, stride: usize) -> impl ExactSizeIterator<Item = &'a [F]> + use<'a, F> {
-        let (points, positions) = (self.points, &self.positions[self.range.clone()]);
-        positions.iter().step_by(stride).map(|&position| points.point(position as usize))
+    pub fn points(&self) -> View<'a> {
+        self.points.view()
     }
 
+    /// The position of every `stride`th point.
     #[inline(always)]
-    pub fn point(&self, i: usize) -> &'a [F] {
-        self.points.point(self.positions[self.range.start + i] as usize)
+    pub fn positions(&self, stride: usize) -> impl ExactSizeIterator<Item = usize> + use<'a, F> {
+        self.positions[self.range.clone()].iter().step_by(stride).map(|&position| position as usize)
+    }
+
+    /// Copies out one of the cell's points.
+    #[inline(always)]
+    pub fn read_point(&self, i: usize, out: &mut [F]) {
+        self.points().read(self.positions[self.range.start + i] as usize, out);
     }
 
     #[inline(always)]
     pub fn read_axis(&self, axis: usize, out: &mut [F]) {
         match self.columns.get(axis) {
             Some(column) => out.copy_from_slice(&column[self.range.clone()]),
-            None => out.iter_mut().zip(self.rows(1)).for_each(|(out, row)| *out = row[axis]),
+            None => self.points().read_axis(axis, &self.positions[self.range.clone()], out),
         }
     }
 
@@ -88,9 +95,13 @@ impl<'a, F: Float> Cell<'a, F> {
         // More pairs cost build time, and no longer give a better tree.
         let blocks = (self.len() / (8 * LANES)).clamp(4, 16);
         if self.columns.is_empty() || self.len() <= LANES {
-            let rows = || self.rows(self.len().div_ceil(blocks * LANES));
+            let (points, sample) =
+                (self.points(), || self.positions(self.len().div_ceil(blocks * LANES)));
+            let mut buffers = [Buffer::new(spreads.len()), Buffer::new(spreads.len())];
             spreads.fill(F::ZERO);
-            for (a, b) in rows().zip(rows().skip(1)) {
+            for (a, b) in sample().zip(sample().skip(1)) {
+                let [first, second] = &mut buffers;
+                let (a, b): (&[F], &[F]) = (points.point(a, first), points.point(b, second));
                 spreads
                     .iter_mut()
                     .zip(a.iter().zip(b))
@@ -115,7 +126,7 @@ impl<'a, F: Float> Cell<'a, F> {
     #[inline(always)]
     pub fn extent<S: Simd>(&self, simd: S, low: &mut [F], high: &mut [F]) {
         if self.columns.is_empty() || self.len() < LANES {
-            return extent_of_rows(self.rows(1), low, high);
+            return self.points().extent(self.positions(1), low, high);
         }
         for (column, (low, high)) in self.columns.iter().zip(low.iter_mut().zip(high)) {
             let values = &column[self.range.clone()];
@@ -128,19 +139,32 @@ impl<'a, F: Float> Cell<'a, F> {
             (*low, *high) = (lows.reduce_min(), highs.reduce_max());
         }
     }
+}
 
+impl Cell<'_, f64> {
     /// Writes the length from `origin` to each point.
     #[inline(always)]
-    pub fn lengths_from<S: Simd>(&self, simd: S, origin: &[F], out: &mut [F]) -> Result<()> {
+    pub fn lengths_from<S: Simd>(&self, simd: S, origin: &[f64], out: &mut [f64]) -> Result<()> {
         let space = self.space();
         match space.kernel() {
             Some(kernel) if !self.columns.is_empty() && self.len() >= LANES => {
                 with_fold!(kernel, K => self.fold_columns::<K, S>(simd, origin, out));
             }
+            Some(_) if !self.columns.is_empty() => {
+                let mut buffer = Buffer::new(origin.len());
+                for (out, position) in out.iter_mut().zip(self.positions(1)) {
+                    *out = space.sum(simd, origin, self.points().point(position, &mut buffer))?;
+                }
+            }
             _ => {
-                for (out, row) in out.iter_mut().zip(self.rows(1)) {
+                let (limit, points) = (f64::INFINITY, self.points());
+                let rows =
+                    RowSums { space, query: origin, points, limit, limit_of_estimates: limit };
+                for (positions, out) in
+                    self.positions[self.range.clone()].chunks(LANES).zip(out.chunks_mut(LANES))
+                {
                     self.check_interrupt()?;
-                    *out = space.sum(simd, origin, row)?;
+                    rows.write(positions, out)?;
                 }
             }
         }
@@ -149,10 +173,10 @@ impl<'a, F: Float> Cell<'a, F> {
     }
 
     #[inline(always)]
-    fn fold_columns<K: Fold, S: Simd>(&self, simd: S, origin: &[F], sums: &mut [F]) {
+    fn fold_columns<K: Fold, S: Simd>(&self, simd: S, origin: &[f64], sums: &mut [f64]) {
         for start in (0..self.len()).step_by(LANES) {
             let start = start.min(self.len() - LANES);
-            let mut lanes = Lanes::splat(simd, F::ZERO);
+            let mut lanes = Lanes::splat(simd, 0.0);
             for (&value, column) in origin.iter().zip(self.columns) {
                 let values = Lanes::load(simd, &column[self.range.start + start..]);
                 lanes = K::step(simd, lanes, Lanes::splat(simd, value) - values);

@@ -1,8 +1,10 @@
 //! Answering queries with a tree: a batch in the order that suits the cache, each by one walk.
 
+use std::convert::identity;
+
 use knn_core::memory::resize;
 use knn_core::simd::{LANES, prefetch};
-use knn_core::{Float, Result, vectorized};
+use knn_core::{Result, vectorized};
 use knn_metrics::kernel::Kernel;
 use knn_metrics::space::Reach;
 
@@ -10,7 +12,7 @@ use super::walk::WalkScratch;
 use super::{Bounds, Tree};
 use crate::collect::cover::Cover;
 use crate::collect::nearest::Arrival;
-use crate::collect::query::Failure;
+use crate::collect::query::{FEW_AXES, Failure};
 use crate::collect::{Query, Visit};
 use crate::engine::{Engine, Goal, PartSizes, Receiver, Scratch};
 use crate::store::{Allowed, RUN_SLOTS, Store};
@@ -35,47 +37,49 @@ pub(crate) struct TreeScratch {
 /// For unfiltered points in a plane or in space, the kernel and the dimension are constants, which
 /// makes a search a third faster.
 macro_rules! specialized {
-    ($space:expr, $allowed:expr, $failure:expr, |$simd:ident, $query:ident| $body:expr) => {
-        match ($space.kernel(), $space.dimension(), $allowed) {
+    ($store:expr, $allowed:expr, $failure:expr, |$simd:ident, $query:ident| $body:expr) => {
+        match ($store.space().kernel(), $store.space().dimension(), $allowed) {
             (Some(Kernel::Squares), 2, None) => {
-                specialized!(($space, Some(Kernel::Squares), 2, None, $failure), $simd, $query, $body)
+                specialized!(($store, Some(Kernel::Squares), 2, None, $failure), $simd, $query, $body)
             }
             (Some(Kernel::Squares), 3, None) => {
-                specialized!(($space, Some(Kernel::Squares), 3, None, $failure), $simd, $query, $body)
+                specialized!(($store, Some(Kernel::Squares), 3, None, $failure), $simd, $query, $body)
             }
             (kernel, dimension, allowed) => {
-                specialized!(($space, kernel, dimension, allowed, $failure), $simd, $query, $body)
+                specialized!(($store, kernel, dimension, allowed, $failure), $simd, $query, $body)
             }
         }
     };
-    (($space:expr, $kernel:expr, $dimension:expr, $allowed:expr, $failure:expr), $simd:ident, $query:ident, $body:expr) => {
+    (($store:expr, $kernel:expr, $dimension:expr, $allowed:expr, $failure:expr), $simd:ident, $query:ident, $body:expr) => {
         vectorized!($simd => {
-            let $query = |point| Query {
-                space: $space,
-                point: <[F]>::split_at(point, $dimension).0,
-                kernel: $kernel,
-                allowed: $allowed,
-                failure: $failure,
-            };
+            let $query = identity(#[inline(always)] |point| {
+                let point = <[f64]>::split_at(point, $dimension).0;
+                let margin = match $dimension {
+                    ..=FEW_AXES => f64::INFINITY,
+                    _ => Query::margin($simd, $store, point),
+                };
+                let space = $store.space();
+                Query { space, point, kernel: $kernel, margin, allowed: $allowed, failure: $failure }
+            });
             $body
         })
     };
 }
 
-impl<F: Float, B: Bounds<F>> Tree<F, B> {
+impl<B: Bounds> Tree<B> {
     /// Leaves the `k` nearest to `point` in `scratch.found`, walking out from node `start`.
     #[inline(always)]
     fn search(
         &self,
-        point: &[F],
-        (k, limit, allowed): (usize, F, Option<&Allowed>),
+        point: &[f64],
+        (k, limit, allowed): (usize, f64, Option<&Allowed>),
         start: usize,
-        scratch: &mut Scratch<F>,
+        scratch: &mut Scratch,
     ) -> Result<()> {
         let Scratch { collector, sorting, found, tree, .. } = scratch;
         let mut failure = Failure::default();
         collector.reset(k, limit, Arrival::AnyOrder);
-        let finished = specialized!(self.store.space(), allowed, &failure, |simd, query| {
+        let finished = specialized!(&self.store, allowed, &failure, |simd, query| {
             self.walk(simd, query(point), start, collector, &mut tree.walk);
             collector.finish(simd, &self.store, sorting, found)
         });
@@ -84,11 +88,11 @@ impl<F: Float, B: Bounds<F>> Tree<F, B> {
     }
 
     /// Orders queries by their homes, so that each finds the cache as its neighbour left it.
-    fn order(&self, queries: &[F], scratch: &mut TreeScratch) -> Result<()> {
+    fn order(&self, queries: &[f64], scratch: &mut TreeScratch) -> Result<()> {
         let TreeScratch { homes, bucket_starts, order, .. } = scratch;
         let (space, mut failure) = (self.store.space(), Failure::default());
         resize(homes, queries.len() / space.dimension(), 0)?;
-        specialized!(space, None, &failure, |simd, query| {
+        specialized!(&self.store, None, &failure, |simd, query| {
             for (home, point) in homes.iter_mut().zip(queries.chunks_exact(space.dimension())) {
                 *home = self.home(simd, query(point)) as u32;
             }
@@ -111,20 +115,18 @@ impl<F: Float, B: Bounds<F>> Tree<F, B> {
 
     /// Starts to fetch all the points under `node`, if they would stay in the cache.
     fn prefetch_points(&self, node: usize) {
-        let (node, dimension) = (&self.nodes[node], self.store.space().dimension());
+        let (node, blocks) = (&self.nodes[node], &self.store.blocks);
         let slots = node.slots(0).start..node.slots(LANES - 1).end;
-        if slots.len() * dimension * size_of::<F>() <= 32 << 10 {
-            prefetch(
-                &self.store.blocks.from(slots.start / LANES, LANES * dimension)
-                    [..slots.len() * dimension],
-            );
+        let bytes = slots.len() * blocks.point_bytes();
+        if bytes <= 32 << 10 {
+            prefetch(&blocks.bytes_from(slots.start / LANES)[..bytes]);
             prefetch(&self.store.rows[slots]);
         }
     }
 }
 
-impl<F: Float, B: Bounds<F>> Engine<F> for Tree<F, B> {
-    fn store(&self) -> &Store<F> {
+impl<B: Bounds> Engine for Tree<B> {
+    fn store(&self) -> &Store {
         &self.store
     }
 
@@ -148,16 +150,16 @@ impl<F: Float, B: Bounds<F>> Engine<F> for Tree<F, B> {
         points
     }
 
-    fn nearest_one(&self, point: &[F], k: usize, scratch: &mut Scratch<F>) -> Result<()> {
-        self.search(point, (k, F::MAX, None), self.root(), scratch)
+    fn nearest_one(&self, point: &[f64], k: usize, scratch: &mut Scratch) -> Result<()> {
+        self.search(point, (k, f64::MAX, None), self.root(), scratch)
     }
 
     fn nearest(
         &self,
-        queries: &[F],
-        goal: Goal<F>,
-        scratch: &mut Scratch<F>,
-        receiver: &mut dyn Receiver<F>,
+        queries: &[f64],
+        goal: Goal,
+        scratch: &mut Scratch,
+        receiver: &mut dyn Receiver,
     ) -> Result<()> {
         self.order(queries, &mut scratch.tree)?;
         let dimension = self.store.space().dimension();
@@ -187,15 +189,15 @@ impl<F: Float, B: Bounds<F>> Engine<F> for Tree<F, B> {
 
     fn cover(
         &self,
-        queries: &[F],
-        reaches: &[Reach<F>],
-        scratch: &mut Scratch<F>,
+        queries: &[f64],
+        reaches: &[Reach],
+        scratch: &mut Scratch,
         visit: Visit,
     ) -> Result<()> {
         self.order(queries, &mut scratch.tree)?;
         let TreeScratch { order, walk, .. } = &mut scratch.tree;
         let (space, mut failure) = (self.store.space(), Failure::default());
-        specialized!(space, None, &failure, |simd, query| {
+        specialized!(&self.store, None, &failure, |simd, query| {
             for &(number, home) in &*order {
                 let number = number as usize;
                 let mut cover = Cover { query: number, reach: reaches[number], visit };

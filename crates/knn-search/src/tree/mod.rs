@@ -15,13 +15,14 @@ pub(crate) mod stats;
 mod walk;
 
 use fearless_simd::Simd;
+use knn_core::memory::Array;
 use knn_core::simd::{Lanes, Mask};
 use knn_core::{Float, Result};
 use knn_metrics::space::Space;
 
 use crate::collect::Query;
 pub use crate::sort::select::{count_less_and_equal, largest};
-use crate::store::{Array, RUN_SLOTS, Store};
+use crate::store::{RUN_SLOTS, Store};
 pub use cell::Cell;
 pub use cut::{Cut, Median};
 pub(crate) use engine::TreeScratch;
@@ -83,19 +84,15 @@ pub trait Splitter<F: Float>: Sync {
 pub const NEVER_PRUNED: u32 = (1 << 23) - 1;
 
 /// How a tree bounds the children of each node.
-pub trait Bounds<F: Float>: Sized + Send + Sync {
-    /// `all` holds every point in its final order. Children come before their parents in `nodes`.
-    fn new(nodes: &[Node], all: &Cell<F>) -> Result<Self>;
-
+pub trait Bounds: Sized + Send + Sync {
     /// For each child of `node`, the [`Float::key`] of a lower bound on the sum from `query` to any
     /// of its points. Children are visited in the order of these keys.
-    fn keys<S: Simd>(&self, simd: S, node: usize, children: Mask, query: Query<F>)
-    -> Lanes<S, u32>;
+    fn keys<S: Simd>(&self, simd: S, node: usize, children: Mask, query: Query) -> Lanes<S, u32>;
 
     /// Children that contain `query`, if that is a quicker way than their keys to choose among
     /// them.
     #[inline(always)]
-    fn containing<S: Simd>(&self, _: S, _node: usize, _: Query<F>) -> Mask {
+    fn containing<S: Simd>(&self, _: S, _node: usize, _: Query) -> Mask {
         0
     }
 
@@ -106,8 +103,8 @@ pub trait Bounds<F: Float>: Sized + Send + Sync {
         simd: S,
         node: usize,
         children: Mask,
-        query: Query<F>,
-    ) -> Lanes<S, F>;
+        query: Query,
+    ) -> Lanes<S, f64>;
 
     /// Whether children are visited by their keys, and not as they come.
     #[inline(always)]
@@ -116,13 +113,13 @@ pub trait Bounds<F: Float>: Sized + Send + Sync {
     }
 
     /// The length between two children of `node`, which is at most 0 if they overlap.
-    fn gap(&self, space: &Space<F>, node: usize, lanes: [usize; 2]) -> Result<F>;
+    fn gap(&self, space: &Space, node: usize, lanes: [usize; 2]) -> Result<f64>;
 
     fn memory_bytes(&self) -> usize;
 }
 
-pub struct Tree<F: Float, B> {
-    store: Store<F>,
+pub struct Tree<B> {
+    store: Store,
     /// Children before their parents, so the root is last.
     nodes: Array<Node>,
     bounds: B,
@@ -131,8 +128,8 @@ pub struct Tree<F: Float, B> {
     levels: usize,
 }
 
-impl<F: Float, B: Bounds<F>> Tree<F, B> {
-    fn new(store: Store<F>, nodes: Array<Node>, bounds: B, depths: Depths) -> Self {
+impl<B: Bounds> Tree<B> {
+    fn new(store: Store, nodes: Array<Node>, bounds: B, depths: Depths) -> Self {
         let levels = nodes.iter().map(|node| usize::from(node.level) + 1).max().unwrap_or(0);
         Self { store, nodes, bounds, depths, levels }
     }

@@ -1,25 +1,26 @@
 //! A tree's layout in a file: its nodes, and their bounds.
 
-use knn_core::{Float, Result};
+use knn_core::Result;
+use knn_core::memory::Array;
 use knn_file::{Reader, Writer};
 use knn_metrics::space::Space;
 
 use super::node::{self, Node};
 use super::{Bounds, Limits, Tree};
 use crate::save::Layout;
-use crate::store::{Array, Store};
+use crate::store::Store;
 
 /// Bounds that can be saved. The constants are those of [`Layout`].
-pub trait SavedBounds<F: Float>: Bounds<F> {
+pub trait SavedBounds: Bounds {
     const ALGORITHM: &str;
     const LAYOUT: &str;
 
     fn write<'a>(&'a self, file: &mut Writer<'a>);
 
-    fn read(space: &Space<F>, nodes: usize, file: &mut Reader) -> Result<Self>;
+    fn read(space: &Space, nodes: usize, file: &mut Reader) -> Result<Self>;
 }
 
-impl<F: Float, B: SavedBounds<F>> Layout<F> for Tree<F, B> {
+impl<B: SavedBounds> Layout for Tree<B> {
     const ALGORITHM: &str = B::ALGORITHM;
     const NAME: &str = B::LAYOUT;
 
@@ -29,7 +30,7 @@ impl<F: Float, B: SavedBounds<F>> Layout<F> for Tree<F, B> {
         self.bounds.write(file);
     }
 
-    fn read(store: Store<F>, file: &mut Reader) -> Result<Self> {
+    fn read(store: Store, file: &mut Reader) -> Result<Self> {
         let nodes: Array<Node> = Array::new(file.array("layout/nodes")?);
         node::check(&nodes, store.len())?;
         let bounds = B::read(store.space(), nodes.len(), file)?;

@@ -1,7 +1,7 @@
 //! What a tree looks like, and what searching it costs.
 
 use knn_core::memory::zeroed_vec;
-use knn_core::{Error, Float, Points, Result};
+use knn_core::{AnyPoints, Error, Result};
 
 use super::{Bounds, Tree};
 use crate::engine::{Engine, Scratch};
@@ -55,7 +55,7 @@ pub struct QueryStats {
     pub nodes: f64,
 }
 
-impl<F: Float, B: Bounds<F>> Tree<F, B> {
+impl<B: Bounds> Tree<B> {
     pub fn stats(&self) -> Result<TreeStats> {
         let (mut leaves, mut largest_leaf, mut overlap) = (0, 0, Overlap::default());
         for (number, node) in self.nodes.iter().enumerate() {
@@ -63,7 +63,7 @@ impl<F: Float, B: Bounds<F>> Tree<F, B> {
                 (leaves, largest_leaf) = (leaves + 1, node.slots(lane).len().max(largest_leaf));
             }
             for pair in (0..node.len()).flat_map(|a| (0..a).map(move |b| [a, b])) {
-                let gap = self.bounds.gap(self.store.space(), number, pair)?.to_f64().max(0.0);
+                let gap = self.bounds.gap(self.store.space(), number, pair)?.max(0.0);
                 overlap.pairs += 1;
                 overlap.overlapping += usize::from(gap == 0.0);
                 overlap.mean_gap += (gap - overlap.mean_gap) / overlap.pairs as f64;
@@ -84,12 +84,8 @@ impl<F: Float, B: Bounds<F>> Tree<F, B> {
 }
 
 /// The mean work of finding the `k` nearest to each of the user's `queries`.
-pub fn query_stats<F: Float>(
-    tree: &dyn Engine<F>,
-    queries: &Points<F>,
-    k: usize,
-) -> Result<QueryStats> {
-    let space = tree.store().space();
+pub fn query_stats(tree: &dyn Engine, queries: AnyPoints, k: usize) -> Result<QueryStats> {
+    let (space, queries) = (tree.store().space(), queries.converted::<f64>()?);
     Error::check_width(space.columns(), queries.dimension())?;
     Error::check_k(k, tree.store().total_rows())?;
     space.check(queries.values(), 0)?;
@@ -100,16 +96,16 @@ pub fn query_stats<F: Float>(
 }
 
 /// The mean work of finding the `k` nearest to each of the embedded `points`.
-pub fn mean_work<'a, F: Float>(
-    tree: &dyn Engine<F>,
-    points: impl ExactSizeIterator<Item = &'a [F]>,
+pub fn mean_work(
+    tree: &dyn Engine,
+    points: impl ExactSizeIterator<Item = impl AsRef<[f64]>>,
     k: usize,
-    scratch: &mut Scratch<F>,
+    scratch: &mut Scratch,
 ) -> Result<QueryStats> {
     let count = points.len().max(1) as f64;
     scratch.tree.walk.work = Default::default();
     for point in points.filter(|_| tree.store().len() > 0) {
-        tree.nearest_one(point, k.min(tree.store().len()), scratch)?;
+        tree.nearest_one(point.as_ref(), k.min(tree.store().len()), scratch)?;
     }
     let work = scratch.tree.walk.work;
     Ok(QueryStats { distances: work.points as f64 / count, nodes: work.nodes as f64 / count })

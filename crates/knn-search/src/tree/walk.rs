@@ -67,20 +67,14 @@ impl Ancestor {
     }
 }
 
-impl<F: Float, B: Bounds<F>> Tree<F, B> {
+impl<B: Bounds> Tree<B> {
     pub(super) fn root(&self) -> usize {
         self.nodes.len() - 1
     }
 
     /// The keys of the children of `node`, but for those that are `searched`.
     #[cfg_attr(not(unoptimized), inline(always))]
-    fn open<S: Simd>(
-        &self,
-        simd: S,
-        node: usize,
-        searched: Mask,
-        query: Query<F>,
-    ) -> Lanes<S, u32> {
+    fn open<S: Simd>(&self, simd: S, node: usize, searched: Mask, query: Query) -> Lanes<S, u32> {
         let wanted = self.nodes[node].lanes() & !searched;
         let keys = self.bounds.keys(simd, node, wanted, query).into_vector();
         let keys =
@@ -90,15 +84,15 @@ impl<F: Float, B: Bounds<F>> Tree<F, B> {
 
     /// The children of `node` all of whose points have sums up to `certain`.
     #[cfg_attr(not(unoptimized), inline(always))]
-    fn enclosed<S: Simd>(&self, simd: S, node: usize, query: Query<F>, certain: F) -> Mask {
+    fn enclosed<S: Simd>(&self, simd: S, node: usize, query: Query, certain: f64) -> Mask {
         let farthest = self.bounds.farthest(simd, node, self.nodes[node].lanes(), query);
-        let (slack, floor) = (Lanes::splat(simd, query.space.slack()), F::MIN_POSITIVE);
+        let (slack, floor) = (Lanes::splat(simd, query.space.slack()), f64::MIN_POSITIVE);
         (farthest * slack).le(Lanes::splat(simd, certain - floor))
     }
 
     /// The child to try first. Most often one contains the query, and is found sooner as such.
     #[cfg_attr(not(unoptimized), inline(always))]
-    fn first_choice<S: Simd>(&self, simd: S, node: usize, query: Query<F>) -> usize {
+    fn first_choice<S: Simd>(&self, simd: S, node: usize, query: Query) -> usize {
         if !self.bounds.orders_children() {
             return 0;
         }
@@ -110,7 +104,7 @@ impl<F: Float, B: Bounds<F>> Tree<F, B> {
 
     /// The lowest node on the most promising path from the root.
     #[cfg_attr(not(unoptimized), inline(always))]
-    pub(super) fn home<S: Simd>(&self, simd: S, query: Query<F>) -> usize {
+    pub(super) fn home<S: Simd>(&self, simd: S, query: Query) -> usize {
         let mut node = self.root();
         while self.nodes[node].inner_children > 0 {
             let lane = self.first_choice(simd, node, query);
@@ -125,9 +119,9 @@ impl<F: Float, B: Bounds<F>> Tree<F, B> {
     pub(super) fn walk<S: Simd>(
         &self,
         simd: S,
-        query: Query<F>,
+        query: Query,
         start: usize,
-        collector: &mut impl Collector<F>,
+        collector: &mut impl Collector,
         WalkScratch { stack, work, .. }: &mut WalkScratch,
     ) {
         let done = Lanes::splat(simd, DONE);

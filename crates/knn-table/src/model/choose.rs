@@ -1,6 +1,6 @@
 //! Choosing by leave-one-out whatever the user left open.
 
-use knn_core::{Points, Result as Searched};
+use knn_core::{AnyPoints, Result as Searched};
 use knn_models::index::Hints;
 use knn_models::{
     Algorithm, Choice, Classifier, Loaded, Params, Regressor, Scaling, Trial, Tuning, Weights,
@@ -30,7 +30,7 @@ pub(super) struct Chosen {
 
 /// Fits a model to `points` and `values`. `queries` is the number of rows that it is expected to predict.
 pub(super) fn choose(
-    (points, values): (&Points<f64>, &TargetValues),
+    (points, values): (&AnyPoints, &TargetValues),
     encoder: &Encoder,
     options: &FitOptions,
     queries: usize,
@@ -92,7 +92,7 @@ struct Candidates<'a> {
 impl Candidates<'_> {
     fn run(
         &self,
-        points: &Points<f64>,
+        points: &AnyPoints,
         values: &TargetValues,
         queries: usize,
     ) -> Searched<(Loaded<f64>, Outcome)> {
@@ -122,7 +122,7 @@ impl Candidates<'_> {
     fn tuning<Task: Clone>(
         &self,
         params: Params<f64, Task>,
-        points: &Points<f64>,
+        points: &AnyPoints,
         queries: usize,
     ) -> Searched<Tuning<f64, Task>> {
         let FitOptions { k, weights, algorithm, seed, .. } = self.options;

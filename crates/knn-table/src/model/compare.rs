@@ -64,7 +64,7 @@ impl TableIndex {
                 };
             let (batch, _) = fastest(|| {
                 let set = TrainingSet { index: &index, scaler: scaled.scaler.as_ref(), rows: None };
-                let queries = Queries::Given(points.view());
+                let queries = Queries::Given(points.view().into());
                 set.search(queries, wanted.request(), |queries, request| {
                     index.find_batch(queries, request)
                 })

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use knn_core::memory::{TryVec, extend};
-use knn_models::{Confusion, Folds, Label, Split, mae, r2, rmse, with_loaded};
+use knn_models::{Confusion, Folds, Label, Split, mae, r2, rmse};
 
 use super::targets::{labels_of, pick};
 use super::training::{Training, usable_target};
@@ -79,7 +79,7 @@ pub fn evaluate(
         }
         let (truth, guesses) = match holdout {
             Holdout::LeaveOneOut => {
-                let guesses = with_loaded!(&fit.model.loaded, model => model.predict_others());
+                let guesses = fit.model.loaded.predict_others();
                 let rows =
                     (0..train.len() as u32).map(|row| fit.model.names.table_row(row) as usize);
                 (

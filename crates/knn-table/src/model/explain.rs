@@ -1,8 +1,7 @@
 //! The neighbours behind a prediction, in the table's own terms.
 
-use knn_core::{Float, Points};
+use knn_core::Points;
 use knn_models::index::Search;
-use knn_models::{Loaded, with_loaded};
 
 use super::rows::{Rows, spread};
 use super::{Predicted, TableModel, Values};
@@ -54,18 +53,13 @@ impl TableModel {
         let (kept, _) = self.usable(table, rows)?;
         let located = Rows { table, encoder: &self.encoder, rows: &kept };
         let (points, _) = located.encode()?;
-        let reasons = with_loaded!(&self.loaded, model => self.reasons(model, &points))
-            .map_err(|error| located.locate(error))?;
+        let reasons = self.reasons(&points).map_err(|error| located.locate(error))?;
         let none = Reasons { neighbors: Vec::new(), targets: Values::Labels(Vec::new()) };
         Ok((spread(reasons, &kept, rows, none).map_err(|error| table.error(error))?, predicted))
     }
 
-    fn reasons<F: Float>(
-        &self,
-        model: &Loaded<F>,
-        points: &Points<f64>,
-    ) -> knn_core::Result<Vec<Reasons>> {
-        let scaler = model.training_set().scaler;
+    fn reasons(&self, points: &Points<f64>) -> knn_core::Result<Vec<Reasons>> {
+        let scaler = self.loaded.training_set().scaler;
         let scaled = scaler.map_or(Ok(points.clone()), |scaler| scaler.transform(points))?;
         let unscaled = |point: &[f64]| match scaler {
             Some(scaler) => point
@@ -82,14 +76,11 @@ impl TableModel {
             None => point.to_vec(),
         };
         let explain = |(query, (point, scaled)): (usize, (&[f64], &[f64]))| {
-            let found = model.explain(&Points::new(point, point.len())?);
+            let found = self.loaded.explain(&Points::new(point, point.len())?);
             let (neighbors, targets) = found.map_err(|error| error.renumbered(|_| query))?;
             let influence = |knn_models::Influence { row, distance, weight, .. }| {
-                let stored = model.index().point(row as usize);
-                let theirs = &stored.map_or_else(
-                    || scaled.to_vec(),
-                    |point| point.into_iter().map(F::to_f64).collect(),
-                );
+                let stored = self.loaded.index().point(row as usize);
+                let theirs = &stored.unwrap_or_else(|| scaled.to_vec());
                 let differences = self.differences([theirs, scaled], [&unscaled(theirs), point]);
                 Influence { row, distance, weight, differences }
             };

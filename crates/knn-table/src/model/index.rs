@@ -2,10 +2,11 @@
 
 use std::borrow::Borrow;
 
-use knn_core::{Float, Points, Result as Searched};
+use knn_core::{AnyPoints, Result as Searched};
 use knn_models::index::{Index, Search, TreeStats};
-use knn_models::{Algorithm, AnyLoaded, Clusters, Dbscan, Loaded, Scaler, Scaling, with_loaded};
+use knn_models::{Algorithm, Clusters, Dbscan, Scaler, Scaling};
 
+use super::compact::compact;
 use super::metric::arrange_for;
 use super::rows::Rows;
 use super::{IndexOptions, MetricName, RowNames};
@@ -20,7 +21,7 @@ pub struct TableIndex {
     pub(super) encoder: Encoder,
     pub(super) names: RowNames,
     pub(super) scaler: Option<Scaler>,
-    pub(super) loaded: AnyLoaded,
+    pub(super) index: Index<f64>,
     /// A file does not keep these two.
     pub(super) left_out: Vec<(usize, Option<String>)>,
     pub(super) notes: Vec<Note>,
@@ -30,7 +31,7 @@ pub struct TableIndex {
 pub(super) struct Scaled {
     pub(super) encoder: Encoder,
     pub(super) scaler: Option<Scaler>,
-    pub(super) points: Points<'static, f64>,
+    pub(super) points: AnyPoints<'static>,
     /// The row that each point came from.
     rows: Vec<usize>,
     notes: Vec<Note>,
@@ -55,12 +56,13 @@ impl Scaled {
             [bare_counts(table, &columns)?, encoder.guesses(table, &rows)?, incomplete].concat();
         let notes = [table.notes(), &encoder.summary(), &guesses, skipped.as_slice()].concat();
         if options.scaling == Scaling::None {
+            let points = compact(points, table, &encoder).map_err(|error| table.error(error))?;
             return Ok(Self { encoder, scaler: None, points, rows, notes });
         }
         let scale = || {
             options.scaling.check_metric(&*options.metric.fitted_to(&points)?)?;
             let scaler = Scaler::fit(&points, options.scaling)?.except(&encoder.indicators())?;
-            Ok((scaler.transform(&points)?, scaler))
+            Ok((scaler.transform(&points)?.into(), scaler))
         };
         let (points, scaler) = scale().map_err(|error| located.locate(error))?;
         Ok(Self { encoder, scaler: Some(scaler), points, rows, notes })
@@ -95,9 +97,9 @@ impl TableIndex {
             whole.without_cells()?,
         );
         drop(table);
-        let loaded = Loaded::Index(scaled.build(&lines, options, options.algorithm)?).into();
+        let index = scaled.build(&lines, options, options.algorithm)?;
         let Scaled { encoder, scaler, notes, .. } = scaled;
-        Ok(Self { encoder, names, scaler, loaded, left_out, notes })
+        Ok(Self { encoder, names, scaler, index, left_out, notes })
     }
 
     /// What was made of each column, and what was left out. A loaded index has none.
@@ -127,21 +129,21 @@ impl TableIndex {
 
     /// The kind of index that it is.
     pub fn algorithm(&self) -> Algorithm {
-        with_loaded!(&self.loaded, loaded => loaded.index().algorithm())
+        self.index.algorithm()
     }
 
     /// The number of its rows, which is at least 1.
     pub fn rows(&self) -> usize {
-        with_loaded!(&self.loaded, loaded => loaded.index().len())
+        self.index.len()
     }
 
     /// The shape of its tree, unless it searches by brute force.
     pub fn tree_stats(&self) -> Searched<Option<TreeStats>> {
-        with_loaded!(&self.loaded, loaded => loaded.index().tree_stats())
+        self.index.tree_stats()
     }
 
     /// Clusters its rows by DBSCAN.
     pub fn cluster(&self, eps: f64, min_points: usize) -> Searched<Clusters> {
-        with_loaded!(&self.loaded, loaded => Dbscan::new(Float::from_f64(eps)).min_points(min_points).cluster_index(loaded.index()))
+        Dbscan::new(eps).min_points(min_points).cluster_index(&self.index)
     }
 }

@@ -1,6 +1,7 @@
 //! Models and indexes that take tables: each carries the encoder of its training table.
 
 mod choose;
+mod compact;
 mod compare;
 mod evaluate;
 mod explain;

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use knn_core::Points;
-use knn_models::with_loaded;
 
 use super::targets::labels_of;
 use super::training::{Training, usable_target};
@@ -76,14 +75,14 @@ impl Plane {
             points.iter_mut().for_each(|[latitude, _]| *latitude = latitude.clamp(-90.0, 90.0));
         }
         let points = Points::new(points.as_flattened(), 2)?;
-        Ok(with_loaded!(&self.fit.model.loaded, model => model.predict(&points, false))?.0)
+        Ok(self.fit.model.loaded.predict(&points, false)?.0)
     }
 
     /// The places in [`Plane::points`] of the neighbours of `query`, nearest first.
     pub fn neighbors(&self, query: [f64; 2]) -> knn_core::Result<Vec<usize>> {
         let query = oriented(&[query], self.swapped);
         let query = Points::new(&query[0], 2)?;
-        let (neighbors, _) = with_loaded!(&self.fit.model.loaded, model => model.explain(&query))?;
+        let (neighbors, _) = self.fit.model.loaded.explain(&query)?;
         let rows = neighbors.into_iter().map(|near| self.fit.model.names.table_row(near.row));
         Ok(rows.map(|row| self.target.place_of(row as usize)).collect())
     }

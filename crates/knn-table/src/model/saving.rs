@@ -4,7 +4,8 @@
 use knn_core::memory::TryVec;
 use knn_core::{Error, Result};
 use knn_file::{Kind, Load, Reader, Save, Writer};
-use knn_models::{AnyLoaded, Scaler, TRAINING_ROWS, with_loaded};
+use knn_models::index::Index;
+use knn_models::{Loaded, Scaler, TRAINING_ROWS};
 
 use super::{RowNames, TableIndex, TableModel};
 use crate::Encoder;
@@ -15,17 +16,16 @@ const COLUMNS: &str = "table/columns";
 impl Save for TableModel {
     fn describe<'a>(&'a self, file: &mut Writer<'a>) -> Result<()> {
         write_table(&self.encoder, &self.names, file);
-        with_loaded!(&self.loaded, model => model.describe(file))
+        self.loaded.describe(file)
     }
 }
 
 impl Load for TableModel {
     fn restore(file: &mut Reader) -> Result<Self> {
         let names = read_names(file)?;
-        let loaded = AnyLoaded::restore(file)?;
-        let features =
-            with_loaded!(&loaded, model => model.check_predicts().map(|()| model.feature_names()))?;
-        Ok(Self { encoder: read_encoder(file, features)?, names, loaded })
+        let loaded = Loaded::<f64>::restore(file)?;
+        loaded.check_predicts()?;
+        Ok(Self { encoder: read_encoder(file, loaded.feature_names())?, names, loaded })
     }
 }
 
@@ -35,7 +35,7 @@ impl Save for TableIndex {
         file.optional(COLUMNS, self.encoder.has_names().then(|| self.encoder.coordinate_names()));
         // A plain index would not scale its queries, so it refuses a file that has these.
         self.scaler.iter().for_each(|scaler| scaler.describe(file));
-        with_loaded!(&self.loaded, index => index.describe(file))
+        self.index.describe(file)
     }
 }
 
@@ -43,13 +43,13 @@ impl Load for TableIndex {
     fn restore(file: &mut Reader) -> Result<Self> {
         file.expect_kind(Kind::Index)?;
         let names = read_names(file)?;
-        let loaded = AnyLoaded::restore(file)?;
+        let index = Index::restore(file)?;
         let columns: Option<Vec<String>> = file.optional(COLUMNS)?;
         let width = file.contents().index.columns;
         columns.iter().try_for_each(|names| Error::check_length("names", width, names.len()))?;
         let encoder = read_encoder(file, columns.as_deref())?;
         let (scaler, left_out, notes) = (Scaler::restore(file, width)?, Vec::new(), Vec::new());
-        Ok(Self { encoder, names, scaler, loaded, left_out, notes })
+        Ok(Self { encoder, names, scaler, index, left_out, notes })
     }
 }
 

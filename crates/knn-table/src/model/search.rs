@@ -1,10 +1,9 @@
 //! Searching a table's index, with a bounded number of neighbours held at once.
 
-use knn_core::memory::{extend, filled};
-use knn_core::{Error as SearchError, Float, Points};
-use knn_models::any::rounded;
+use knn_core::memory::filled;
+use knn_core::{AnyPoints, Error as SearchError};
 use knn_models::index::{Hints, Index, Neighbor, Request, Search};
-use knn_models::{Queries, TrainingSet, with_loaded};
+use knn_models::{Queries, TrainingSet};
 
 use super::TableIndex;
 use super::rows::{Rows, complete_rows};
@@ -23,8 +22,8 @@ pub struct Wanted {
 }
 
 impl Wanted {
-    pub(super) fn request<F: Float>(self) -> Request<'static, F> {
-        match (self.radius.map(F::from_f64), self.k) {
+    pub(super) fn request(self) -> Request<'static, f64> {
+        match (self.radius, self.k) {
             (Some(radius), k) => Request::within(radius).at_most(k.unwrap_or(usize::MAX)),
             (None, k) => Request::nearest(k.unwrap_or(0)),
         }
@@ -51,11 +50,7 @@ impl TableIndex {
         notes.extend(encoded);
         let each = |place: usize, neighbors: &[Neighbor<f64>]| each(kept[place], neighbors);
         let failed = |error| E::from(rows.locate(error));
-        with_loaded!(&self.loaded, loaded => {
-            let values = rounded(&points).map_err(failed)?;
-            let queries = Queries::Given(Points::new(&values, points.dimension()).map_err(failed)?);
-            self.search_points(loaded.index(), queries, wanted, each).map_err(failed)??;
-        });
+        self.search_points(Queries::Given(points.into()), wanted, each).map_err(failed)??;
         Ok(notes)
     }
 
@@ -65,52 +60,47 @@ impl TableIndex {
         wanted: Wanted,
         each: impl FnMut(usize, &[Neighbor<f64>]) -> Result<(), E>,
     ) -> Result<(), E> {
-        with_loaded!(&self.loaded, loaded => self.search_points(loaded.index(), Queries::Stored, wanted, each))?
+        self.search_points(Queries::Stored, wanted, each)?
     }
 
     /// The inner error is the first that `each` returned.
-    fn search_points<F: Float, E>(
+    fn search_points<E>(
         &self,
-        index: &Index<F>,
-        queries: Queries<F>,
+        queries: Queries,
         wanted: Wanted,
         each: impl FnMut(usize, &[Neighbor<f64>]) -> Result<(), E>,
     ) -> Result<Result<(), E>, SearchError> {
-        let set = TrainingSet { index, scaler: self.scaler.as_ref(), rows: None };
+        let set = TrainingSet { index: &self.index, scaler: self.scaler.as_ref(), rows: None };
         set.search(queries, wanted.request(), |queries, request| {
-            in_turn(index, &queries, (request, wanted.k), each)
+            in_turn(&self.index, &queries, (request, wanted.k), each)
         })
     }
 }
 
-fn in_turn<F: Float, E>(
-    index: &Index<F>,
-    queries: &Points<F>,
-    (request, k): (Request<F>, Option<usize>),
+fn in_turn<E>(
+    index: &Index<f64>,
+    queries: &AnyPoints,
+    (request, k): (Request<f64>, Option<usize>),
     mut each: impl FnMut(usize, &[Neighbor<f64>]) -> Result<(), E>,
 ) -> Result<Result<(), E>, SearchError> {
-    let (columns, most) = (index.dimension(), k.unwrap_or(usize::MAX).min(index.len()));
+    let most = k.unwrap_or(usize::MAX).min(index.len());
     let counts = match k {
         None if queries.len().saturating_mul(most) > NEIGHBORS_AT_ONCE => {
             index.count_batch(queries, request)?
         }
         _ => filled(most, queries.len())?,
     };
-    let (mut first, mut wide) = (0, Vec::new());
+    let mut first = 0;
     while first < queries.len() {
         let totals = counts[first..]
             .iter()
             .scan(0, |total, count| Some(*total).inspect(|_| *total += count));
         let rows = first..first + totals.take_while(|&before| before < NEIGHBORS_AT_ONCE).count();
-        let part = Points::new(&queries.values()[first * columns..rows.end * columns], columns)?;
+        let part = queries.slice(rows.clone());
         let found = index.find_batch(part, request.for_queries(rows.clone()));
         let found = found.map_err(|error| error.renumbered(|row| first + row))?;
         for (query, neighbors) in rows.clone().zip(&found) {
-            let widen =
-                |near: &Neighbor<F>| Neighbor { row: near.row, distance: near.distance.to_f64() };
-            wide.clear();
-            extend(&mut wide, neighbors.iter().map(widen))?;
-            if let stopped @ Err(_) = each(query, &wide) {
+            if let stopped @ Err(_) = each(query, neighbors) {
                 return Ok(stopped);
             }
         }

@@ -1,6 +1,5 @@
 //! The options that a model was fitted with.
 
-use knn_core::Float;
 use knn_models::{Loaded, Scaler, Scaling, Weights};
 
 /// The options that a model was fitted with. It has either `k` or `radius`.
@@ -15,7 +14,7 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub(super) fn of<F: Float>(model: &Loaded<F>) -> Self {
+    pub(super) fn of(model: &Loaded<f64>) -> Self {
         Self {
             k: model.k(),
             radius: model.radius(),

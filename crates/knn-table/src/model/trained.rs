@@ -2,7 +2,7 @@
 
 use knn_core::memory::TryVec;
 use knn_models::index::TreeStats;
-use knn_models::{AnyLoaded, Label, with_loaded};
+use knn_models::{Label, Loaded};
 
 use super::rows::{Rows, spread};
 use super::{RowNames, Settings, Values};
@@ -27,7 +27,7 @@ use crate::{Encoder, Note, Result, Table};
 pub struct TableModel {
     pub(super) encoder: Encoder,
     pub(super) names: RowNames,
-    pub(super) loaded: AnyLoaded,
+    pub(super) loaded: Loaded<f64>,
 }
 
 /// The predictions for a table, or for a batch of one.
@@ -56,22 +56,22 @@ impl TableModel {
 
     /// The classes in order, or none if it regresses.
     pub fn classes(&self) -> &[Label] {
-        with_loaded!(&self.loaded, model => model.classes())
+        self.loaded.classes()
     }
 
     /// The factor on the votes of each class.
     pub fn class_weights(&self) -> &[f64] {
-        with_loaded!(&self.loaded, model => model.class_weights())
+        self.loaded.class_weights()
     }
 
     /// The options that it was fitted with.
     pub fn settings(&self) -> Settings {
-        with_loaded!(&self.loaded, model => Settings::of(model))
+        Settings::of(&self.loaded)
     }
 
     /// The shape of its tree, unless it searches by brute force.
     pub fn tree_stats(&self) -> knn_core::Result<Option<TreeStats>> {
-        with_loaded!(&self.loaded, model => model.index().tree_stats())
+        self.loaded.index().tree_stats()
     }
 
     /// Predicts every row of `table`, on every core.
@@ -92,8 +92,7 @@ impl TableModel {
         let located = Rows { table, encoder: &self.encoder, rows: &kept };
         let (points, notes) = located.encode()?;
         let predict = || {
-            let (values, mut shares) =
-                with_loaded!(&self.loaded, model => model.predict(&points, probabilities))?;
+            let (values, mut shares) = self.loaded.predict(&points, probabilities)?;
             if probabilities
                 && skipped.is_some()
                 && let classes @ 1.. = self.classes().len()

@@ -3,10 +3,11 @@
 use std::borrow::Borrow;
 use std::fmt;
 
-use knn_core::Points;
+use knn_core::{AnyPoints, Points};
 use knn_models::{Scaling, Trial, Weights};
 
 use super::choose::{Chosen, choose};
+use super::compact::compact;
 use super::metric::arrange_for;
 use super::rows::{RowNames, Rows};
 use super::shuffle::shuffle;
@@ -83,7 +84,7 @@ pub(super) struct Training {
     table: Table,
     names: RowNames,
     encoder: Encoder,
-    points: Points<'static, f64>,
+    points: AnyPoints<'static>,
     values: TargetValues,
     rows: Vec<usize>,
     notes: Vec<Note>,
@@ -118,7 +119,9 @@ impl Training {
         Ok(Self {
             table: table.without_cells()?,
             names: RowNames::new(encoder.id_column(table)?, &rows).map_err(failed)?,
-            points: Points::from_vec(coordinates, encoder.dimension()).map_err(failed)?,
+            points: Points::from_vec(coordinates, encoder.dimension())
+                .and_then(|points| compact(points, table, &encoder))
+                .map_err(failed)?,
             encoder,
             values: target.values.select(&places).map_err(failed)?,
             rows,
@@ -141,7 +144,7 @@ impl Training {
         notes.extend(note);
         let Trial { k, weights, scaling, score, .. } = found.best;
         Ok(Fit {
-            model: TableModel { encoder, names, loaded: model.into() },
+            model: TableModel { encoder, names, loaded: model },
             choices: Choices { k, metric, weights, scaling },
             score,
             score_name: match values {

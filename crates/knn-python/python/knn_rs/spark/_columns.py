@@ -17,6 +17,7 @@ _ID_TYPES = (
     types.BinaryType,
 )
 _NUMBER_TYPES = (types.NumericType, types.BooleanType)
+_BYTES = {"double": 8, "float": 4, "tinyint": 1}
 
 
 class Size(NamedTuple):
@@ -53,12 +54,12 @@ def label_column(frame: DataFrame, name: str | None) -> Column:
     )
 
 
-def feature_column(frame: DataFrame, features: Features, like: DataFrame | None = None) -> Column:
-    """An array of floats if that is what the frame has, or what `like` has; else of doubles."""
+def feature_column(frame: DataFrame, features: Features) -> Column:
+    """An array of floats or of bytes if that is what the frame has, and otherwise of doubles."""
     found = [_find(frame, name) for name in _names(features)]
     column, kind = found[0]
-    model = [kind for _, kind in found] if like is None else [like.schema["features"].dataType]
-    number = "float" if all(_element(kind) == types.FloatType() for kind in model) else "double"
+    elements = {_element(kind).simpleString() for _, kind in found}
+    number = elements.pop() if elements in ({"float"}, {"tinyint"}) else "double"
     if len(found) == 1 and kind.simpleString() == "vector":
         column = functions.when(column.isNotNull(), vector_to_array(column))
     elif len(found) > 1 or not isinstance(kind, types.ArrayType):
@@ -70,12 +71,10 @@ def feature_column(frame: DataFrame, features: Features, like: DataFrame | None 
     return column.cast(f"array<{number}>")
 
 
-def ids_and_features(
-    frame: DataFrame, id: str, features: Features, like: DataFrame | None = None
-) -> DataFrame:
+def ids_and_features(frame: DataFrame, id: str, features: Features) -> DataFrame:
     """The two columns `id` and `features`, which is all that the plans see of a frame."""
     return frame.select(
-        id_column(frame, id).alias("id"), feature_column(frame, features, like).alias("features")
+        id_column(frame, id).alias("id"), feature_column(frame, features).alias("features")
     )
 
 
@@ -90,8 +89,8 @@ def measure(frame: DataFrame) -> Size:
     rows = sum(group.rows for group in found)
     width = max(((group.rows, group.width) for group in found if group.width), default=(0, 1))[1]
     mean = sum(group.bytes for group in found) / max(rows, 1)
-    number_bytes = 4 if _element(frame.schema["features"].dataType) == types.FloatType() else 8
-    return Size(rows, width, width * number_bytes + mean, mean)
+    number = _element(frame.schema["features"].dataType).simpleString()
+    return Size(rows, width, width * _BYTES[number] + mean, mean)
 
 
 def _names(features: Features) -> list[str]:

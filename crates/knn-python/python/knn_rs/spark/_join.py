@@ -49,8 +49,8 @@ def knn_join(
     k : int
         The number of neighbours, which the points must have.
     features : str or list of str, default="features"
-        An array column, an ML vector column, or several numeric columns. The search is in float32
-        if the points' features are all floats, and otherwise in float64.
+        An array column, an ML vector column, or several numeric columns. Floats and bytes keep
+        their size, and other numbers become doubles. Distances are computed in float64.
     id : str, default="id"
         The column that names each row. Ids need not be unique.
     plan : {"auto", "broadcast", "sharded"}, default="auto"
@@ -81,7 +81,7 @@ def knn_join(
     # A frame may give other rows each time it is read, so a plan reads it once for both sides.
     own, others = queries is None, None if queries is points else queries
     points = ids_and_features(points, id, features)
-    asking = None if others is None else ids_and_features(others, id, features, like=points)
+    asking = None if others is None else ids_and_features(others, id, features)
     size = measure(points)
     if k + own > size.rows:
         raise ValueError(f"k is {k}, but there are only {size.rows} points")

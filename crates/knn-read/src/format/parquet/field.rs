@@ -3,6 +3,7 @@
 use std::iter::once;
 use std::ops::Range;
 
+use knn_core::ScalarType;
 use parquet::basic::{ConvertedType, LogicalType, TimeUnit};
 use parquet::file::metadata::ParquetMetaData;
 use parquet::schema::types::{ColumnDescPtr, ColumnDescriptor, ColumnPath, Type};
@@ -77,11 +78,15 @@ impl SchemaField {
             0 if first.converted_type() == ConvertedType::INTERVAL => {
                 (name, Nesting::Unreadable, Declared::Unreadable("a Parquet interval"))
             }
-            0 if !is_vector => (name, Nesting::Plain, time_of_day(first)),
+            0 if !is_vector => (name, Nesting::Plain, declared(first)),
             level => {
                 let is_read = level == 1 && !is_vector && holds_numbers(first);
                 let nesting = if is_read { Nesting::Numbers } else { Nesting::OtherList };
-                (first.path().parts()[0].clone(), nesting, Declared::Nothing)
+                (
+                    first.path().parts()[0].clone(),
+                    nesting,
+                    if is_read { compact(first) } else { Declared::Nothing },
+                )
             }
         };
         let paths =
@@ -196,8 +201,8 @@ fn count_leaves(node: &Type) -> usize {
     }
 }
 
-/// A time of day is the time since midnight.
-fn time_of_day(column: &ColumnDescriptor) -> Declared {
+/// What the type of a plain column says. A time of day is the time since midnight.
+fn declared(column: &ColumnDescriptor) -> Declared {
     Declared::Durations(match (column.converted_type(), column.logical_type_ref()) {
         (ConvertedType::TIME_MILLIS, _) => "duration[ms]",
         (ConvertedType::TIME_MICROS, _) => "duration[us]",
@@ -206,6 +211,16 @@ fn time_of_day(column: &ColumnDescriptor) -> Declared {
             TimeUnit::MICROS => "duration[us]",
             TimeUnit::NANOS => "duration[ns]",
         },
+        _ => return compact(column),
+    })
+}
+
+fn compact(column: &ColumnDescriptor) -> Declared {
+    Declared::Compact(match (column.converted_type(), column.logical_type_ref()) {
+        (ConvertedType::INT_8, _) => ScalarType::I8,
+        (ConvertedType::UINT_8, _) => ScalarType::U8,
+        (_, Some(LogicalType::Float16)) => ScalarType::F16,
+        _ if column.physical_type() == parquet::basic::Type::FLOAT => ScalarType::F32,
         _ => return Declared::Nothing,
     })
 }

@@ -155,7 +155,7 @@ fn inconsistent_contents_under_valid_checksums_are_refused() {
         (&|file| file.set("layout/nodes", 33, 0), "disagrees with a child"),
         (&|file| file.set("layout/nodes", 1, 5000), "has its points out of order"),
         (&|file| file.array("layout/nodes").clear(), "has no root"),
-        (&|file| file.array("layout/boxes").truncate(64), "has 16 values"),
+        (&|file| file.array("layout/boxes").truncate(64), "has 8 values"),
         (&|file| _ = file.claims.insert("points".into(), 1 << 40), "runs past the end"),
         (&|file| file.summary.3 = 1 << 31, "lacks points"),
         (&|file| file.set("rows", 0, 100), "repeated or out of range"),
@@ -202,8 +202,10 @@ fn exercise(file: SavedFile, queries: &Points<f32>) -> knn::Result<()> {
 fn spoiled_arrays_and_records_never_cause_a_crash() {
     let path = tempfile::NamedTempFile::new().unwrap();
     let (mut answered, mut refused) = (0, 0);
-    for (seed, algorithm) in
-        (0..18).zip(Algorithm::each_index().collect::<Vec<_>>().into_iter().cycle())
+    for (seed, algorithm) in (0..18)
+        .chain(24..27)
+        .chain(33..36)
+        .zip(Algorithm::each_index().collect::<Vec<_>>().into_iter().cycle())
     {
         let random = &mut random(seed);
         let (len, columns) = [(1200, 6), (200, 3), (200, 40)][seed as usize / 3 % 3];
@@ -220,7 +222,15 @@ fn spoiled_arrays_and_records_never_cause_a_crash() {
         );
         let (metric, values) =
             (name.fitted_to(&points), Vec::from_iter((0..len).map(|row| (row % 3) as f64)));
-        let bytes = if seed < 9 {
+        let bytes = if seed >= 18 {
+            let pixels = Vec::from_iter(points.values().iter().map(|value| (value * 255.0) as u8));
+            let name = if seed < 27 { MetricName::Cosine } else { MetricName::Euclidean };
+            let (pixels, metric) = (
+                AnyPoints::new(&pixels, columns).unwrap(),
+                name.fitted_to(&table(1, 1, |_, _| 0.0)),
+            );
+            Index::with_algorithm(pixels, metric, algorithm).unwrap().to_bytes()
+        } else if seed < 9 {
             let labels: Vec<_> = (0..len).map(|row| row % 3).collect();
             Classifier::params()
                 .metric(metric)

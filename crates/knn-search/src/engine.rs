@@ -1,8 +1,6 @@
 //! The contract between the public search trait and a kind of index.
 
-mod compiled;
-
-use knn_core::{Float, Result};
+use knn_core::Result;
 use knn_metrics::space::Reach;
 
 use crate::collect::Visit;
@@ -10,19 +8,18 @@ use crate::collect::nearest::Nearest;
 use crate::sort::SortScratch;
 use crate::store::{Allowed, Embedded, Store};
 use crate::{Neighbor, scan, tree};
-pub use compiled::{Compiled, of_type};
 
 /// What an index must provide to have all the methods of [`Search`](crate::Search).
-pub trait HasEngine<F: Float>: Send + Sync {
-    fn engine(&self) -> &dyn Engine<F>;
+pub trait HasEngine: Send + Sync {
+    fn engine(&self) -> &dyn Engine;
 
     /// An index of the same kind over other points.
-    fn build_alike(&self, points: &Embedded<F>) -> Result<Box<dyn HasEngine<F>>>;
+    fn build_alike(&self, points: &Embedded) -> Result<Box<dyn HasEngine>>;
 }
 
 /// A way to search a [`Store`]. It sees only valid, embedded queries.
-pub trait Engine<F: Float>: Send + Sync {
-    fn store(&self) -> &Store<F>;
+pub trait Engine: Send + Sync {
+    fn store(&self) -> &Store;
 
     fn memory_bytes(&self) -> usize;
 
@@ -41,50 +38,50 @@ pub trait Engine<F: Float>: Send + Sync {
     fn build_cost(&self, points: usize) -> usize;
 
     /// Leaves the `k` stored points nearest to `point` in `scratch.found`.
-    fn nearest_one(&self, point: &[F], k: usize, scratch: &mut Scratch<F>) -> Result<()> {
+    fn nearest_one(&self, point: &[f64], k: usize, scratch: &mut Scratch) -> Result<()> {
         self.nearest(point, Goal::nearest(k), scratch, &mut LeaveInPlace)
     }
 
     /// Gives `receiver` the nearest stored points of each query, in any order of queries.
     fn nearest(
         &self,
-        queries: &[F],
-        goal: Goal<F>,
-        scratch: &mut Scratch<F>,
-        receiver: &mut dyn Receiver<F>,
+        queries: &[f64],
+        goal: Goal,
+        scratch: &mut Scratch,
+        receiver: &mut dyn Receiver,
     ) -> Result<()>;
 
     /// Tells `visit` of each stored point that is within a query's reach, once.
     fn cover(
         &self,
-        queries: &[F],
-        reaches: &[Reach<F>],
-        scratch: &mut Scratch<F>,
+        queries: &[f64],
+        reaches: &[Reach],
+        scratch: &mut Scratch,
         visit: Visit,
     ) -> Result<()>;
 }
 
 /// Which of the nearest points an engine is to find.
 #[derive(Clone, Copy)]
-pub struct Goal<'a, F> {
+pub struct Goal<'a> {
     /// The most for each query, from 1 to the number of slots.
     pub k: usize,
     /// One for each query, or none at all. Points a rounding beyond a reach may be found too.
-    pub reaches: &'a [Reach<F>],
+    pub reaches: &'a [Reach],
     pub allowed: Option<&'a Allowed<'a>>,
     /// The threads to use, from 1 to [`Engine::most_slices`].
     pub slices: usize,
 }
 
-impl<F: Float> Goal<'_, F> {
+impl Goal<'_> {
     pub(crate) fn nearest(k: usize) -> Self {
         Self { k, reaches: &[], allowed: None, slices: 1 }
     }
 
     /// The limit that a query starts from.
     #[inline(always)]
-    pub(crate) fn limit(&self, query: usize) -> F {
-        self.reaches.get(query).map_or(F::MAX, |reach| reach.limit)
+    pub(crate) fn limit(&self, query: usize) -> f64 {
+        self.reaches.get(query).map_or(f64::MAX, |reach| reach.limit)
     }
 }
 
@@ -97,9 +94,9 @@ pub struct PartSizes {
 }
 
 /// Takes an engine's answers.
-pub trait Receiver<F> {
+pub trait Receiver {
     /// May leave anything in `neighbors`.
-    fn receive(&mut self, query: usize, neighbors: &mut Vec<Neighbor<F>>);
+    fn receive(&mut self, query: usize, neighbors: &mut Vec<Neighbor<f64>>);
 
     /// A hint that `query` will be received soon.
     fn prefetch(&self, query: usize) {
@@ -110,20 +107,20 @@ pub trait Receiver<F> {
 /// Ignores answers, so that the last stays where the engine wrote it.
 pub(crate) struct LeaveInPlace;
 
-impl<F> Receiver<F> for LeaveInPlace {
-    fn receive(&mut self, _: usize, _: &mut Vec<Neighbor<F>>) {}
+impl Receiver for LeaveInPlace {
+    fn receive(&mut self, _: usize, _: &mut Vec<Neighbor<f64>>) {}
 }
 
 /// An engine's working memory, kept from one call to the next.
 #[derive(Default)]
-pub struct Scratch<F: Float> {
+pub struct Scratch {
     /// For an engine that takes one query at a time, and for one that takes many.
-    pub(crate) collector: Nearest<F>,
-    pub(crate) collectors: Vec<Nearest<F>>,
-    pub(crate) sorting: SortScratch<F>,
+    pub(crate) collector: Nearest,
+    pub(crate) collectors: Vec<Nearest>,
+    pub(crate) sorting: SortScratch,
     /// The most neighbours that a query of a scan has had, if there has been one.
     pub(crate) longest: Option<usize>,
-    pub(crate) found: Vec<Neighbor<F>>,
+    pub(crate) found: Vec<Neighbor<f64>>,
     pub(crate) tree: tree::TreeScratch,
     pub(crate) prefilter: scan::PrefilterScratch,
 }
