@@ -27,7 +27,6 @@ pub fn largest_magnitude<F: Float>(
 /// An error that names the first NaN or infinity in `values`, rows from number `first_row` on.
 #[inline]
 pub fn check_finite<T: Scalar>(values: &[T], columns: usize, first_row: usize) -> Result<()> {
-    let of_halves = |halves: &[f16]| vectorized!(_ => halves.iter().fold(true, |all, half| all & half.is_finite()));
     match T::TYPE {
         ScalarType::F64 => {
             largest_magnitude(cast_slice(values), columns, first_row, f64::MAX).map(drop)
@@ -35,11 +34,15 @@ pub fn check_finite<T: Scalar>(values: &[T], columns: usize, first_row: usize) -
         ScalarType::F32 => {
             largest_magnitude(cast_slice(values), columns, first_row, f32::MAX).map(drop)
         }
-        ScalarType::F16 if !of_halves(cast_slice(values)) => {
+        ScalarType::F16 if !are_finite(cast_slice(values)) => {
             Err(first_fault(values, columns, first_row, f64::MAX))
         }
         ScalarType::F16 | ScalarType::I8 | ScalarType::U8 => Ok(()),
     }
+}
+
+fn are_finite(halves: &[f16]) -> bool {
+    vectorized!(_ => halves.iter().fold(true, |all, half| all & half.is_finite()))
 }
 
 fn scan<F: Float>(groups: &[[F; LANES]], limit: F) -> (F, bool) {

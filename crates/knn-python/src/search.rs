@@ -70,9 +70,11 @@ fn points_as<'py, T: Scalar + Element>(
 ) -> PyResult<Bound<'py, PyAny>> {
     let set = model.loaded.training_set();
     let copy = Jobs::ALL.run(py, || {
-        let (points, mut copy) = (set.points()?, zeroed_vec::<T>(set.index.len(), set.index.dimension())?);
+        let points = set.points()?;
+        let mut copy: Vec<T> = zeroed_vec(points.len(), points.dimension())?;
         with_points!(&points, points => {
-            for (values, out) in points.values().chunks(VALUES_PER_POLL).zip(copy.chunks_mut(VALUES_PER_POLL)) {
+            let chunks = points.values().chunks(VALUES_PER_POLL);
+            for (values, out) in chunks.zip(copy.chunks_mut(VALUES_PER_POLL)) {
                 poll()?;
                 convert(values, out);
             }

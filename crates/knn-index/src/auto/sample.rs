@@ -78,7 +78,8 @@ impl<'a> Sampler<'a> {
             let mut lengths = Vec::with_capacity(rows.len());
             vectorized!(simd => {
                 for row in rows.clone() {
-                    lengths.push(space.length(space.sum(simd, probe, sample.view().point(row, &mut buffer))?));
+                    let point = sample.view().point(row, &mut buffer);
+                    lengths.push(space.length(space.sum(simd, probe, point)?));
                 }
                 Ok::<_, knn_core::Error>(())
             })?;
@@ -103,9 +104,10 @@ pub(super) fn mean_within(points: &Embedded, radius: f64) -> Result<usize> {
     vectorized!(simd => {
         for _ in 0..PROBES {
             let probe = points.view().point(random.random_range(0..len), &mut first);
-            for other in (random.random_range(0..len / pairs)..len).step_by(len / pairs).take(pairs) {
-                let distance = space.report(space.sum(simd, probe, points.view().point(other, &mut second))?);
-                within += usize::from(distance <= radius);
+            let others = (random.random_range(0..len / pairs)..len).step_by(len / pairs);
+            for other in others.take(pairs) {
+                let other = points.view().point(other, &mut second);
+                within += usize::from(space.report(space.sum(simd, probe, other)?) <= radius);
             }
         }
         Ok(within * len / (PROBES * pairs))

@@ -21,15 +21,7 @@ impl Space {
             simd,
             [query, query],
             #[inline(always)]
-            |values, _| {
-                errors = errors
-                    + values
-                        .map(
-                            #[inline(always)]
-                            |x| x - f64::from(x as f32),
-                        )
-                        .abs();
-            },
+            |values, _| errors = errors + values.map(rounding_error),
         );
         self.margin(errors.reduce_sum())
     }
@@ -53,4 +45,9 @@ impl Space {
         // An estimate that has overflowed says only that the sum is about the largest `f32` or more.
         if bound <= f32::MAX.into() { bound } else { f64::INFINITY }
     }
+}
+
+#[inline(always)]
+fn rounding_error(value: f64) -> f64 {
+    (value - f64::from(value as f32)).abs()
 }

@@ -6,7 +6,7 @@ use std::cell::OnceCell;
 
 use fearless_simd::Simd;
 use knn_core::simd::{LANES, Lanes, Mask, set_bits};
-use knn_core::{Error, Result, ScalarType};
+use knn_core::{Error, Float, Result, ScalarType};
 use knn_metrics::kernel::{Kernel, Squares, fold_columns};
 use knn_metrics::space::Space;
 use knn_metrics::with_fold;
@@ -90,7 +90,9 @@ impl<'a> Query<'a> {
     ) -> Lanes<S, f64> {
         if let (Some(kernel), ScalarType::F64) = (self.axis_kernel(), blocks.scalar_type()) {
             let values = &blocks.values_from(block)[..LANES * self.point.len()];
-            return with_fold!(kernel, K => fold_columns::<K, S, f64, f64, 1>(simd, self.point, values)[0]);
+            return with_fold!(kernel, K => {
+                fold_columns::<K, S, f64, f64, 1>(simd, self.point, values)[0]
+            });
         }
         let mut sums = [f64::INFINITY; RUN_SLOTS];
         self.write_run(blocks, block, wanted.into(), f64::INFINITY, &mut sums);
@@ -132,18 +134,17 @@ impl<'a> Query<'a> {
         match (self.axis_kernel(), blocks.scalar_type()) {
             (Some(kernel), ScalarType::F64) => {
                 let values = blocks.values_from(first_block);
-                return Some(
-                    with_fold!(kernel, K => fold_run::<K, S, f64, f64>(simd, point, values, wanted)),
-                );
+                return Some(with_fold!(kernel, K => {
+                    fold_run::<K, S, f64, f64>(simd, point, values, wanted)
+                }));
             }
             (Some(kernel), ScalarType::F32) if self.margin < f64::INFINITY && limit < f64::MAX => {
                 let values = blocks.values_from(first_block);
-                let estimates = with_fold!(kernel, K => fold_run::<K, S, f32, f32>(simd, point, values, wanted));
-                wanted &= at_most(
-                    simd,
-                    estimates,
-                    self.space.limit_of_estimates(limit, self.margin) as f32,
-                );
+                let estimates = with_fold!(kernel, K => {
+                    fold_run::<K, S, f32, f32>(simd, point, values, wanted)
+                });
+                let limit = self.space.limit_of_estimates(limit, self.margin);
+                wanted &= at_most(simd, estimates, limit as f32);
                 if wanted == 0 {
                     return None;
                 }
@@ -200,11 +201,7 @@ impl<'a> Query<'a> {
 
 /// A bit for each of `sums` that is at most `limit`.
 #[inline(always)]
-pub(super) fn at_most<S: Simd, F: knn_core::Float>(
-    simd: S,
-    sums: [Lanes<S, F>; RUN],
-    limit: F,
-) -> u64 {
+pub(super) fn at_most<S: Simd, F: Float>(simd: S, sums: [Lanes<S, F>; RUN], limit: F) -> u64 {
     let mut bits = 0;
     for (i, sums) in sums.into_iter().enumerate() {
         bits |= u64::from(sums.le(Lanes::splat(simd, limit))) << (i * LANES);

@@ -1,5 +1,6 @@
 //! The points in a file. They are stored once, as the engine that wrote them had them.
 
+use bytemuck::cast_slice;
 use knn_core::memory::{Array, TryVec};
 use knn_core::{AnyPoints, Error, FileFault, Result, ScalarType, with_scalar};
 use knn_file::{Reader, Section, Writer};
@@ -140,7 +141,9 @@ impl Lasting {
 
 fn verify(store: &Store) -> Result<()> {
     let (space, bytes, task) = (store.space(), store.blocks.bytes(), 16 * TASK_VALUES);
-    let in_range = |bytes: &[u8]| with_scalar!(store.blocks.scalar_type(), T => space.is_in_range::<T>(bytemuck::cast_slice(bytes)));
+    let scalar = store.blocks.scalar_type();
+    let in_range =
+        |bytes: &[u8]| with_scalar!(scalar, T => space.is_in_range::<T>(cast_slice(bytes)));
     // A small file is checked sooner than a thread starts.
     let (rows, in_range) = if bytes.len() <= 2 * task {
         (store.check_rows(), in_range(bytes))

@@ -78,12 +78,15 @@ impl Codes {
             || (vec![0.0; dimension], vec![0.0; padded], vec![0; LANES * padded + 64]),
             |(point, values, codes), (positions, (bytes, roundings))| {
                 codes[positions.len() * padded..].fill(0);
+                let strips = bytes.as_chunks_mut().0;
                 vectorized!(simd => {
-                    for (lane, (position, code)) in positions.zip(codes.chunks_mut(padded)).enumerate() {
-                        roundings.set(lane, scaling.encode_point::<C, _>(simd, (view, position), (point, values), code));
+                    for (at, code) in positions.zip(codes.chunks_mut(padded)) {
+                        let room = (&mut point[..], &mut values[..]);
+                        let rounding = scaling.encode_point::<C, _>(simd, (view, at), room, code);
+                        roundings.set(at % LANES, rounding);
                     }
                     if keeps_bytes {
-                        write_strips::<C, _>(simd, (codes, padded), dimension, 0, bytes.as_chunks_mut().0);
+                        write_strips::<C, _>(simd, (codes, padded), dimension, 0, strips);
                     }
                 });
                 points.interrupt.check()

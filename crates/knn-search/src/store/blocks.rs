@@ -72,7 +72,8 @@ impl BlockMut<'_> {
     #[inline(always)]
     pub(crate) fn set_axis<F: Scalar>(&mut self, axis: usize, values: &[F]) {
         with_scalar!(self.scalar, T => {
-            let column = &mut bytemuck::cast_slice_mut::<_, T>(self.bytes).as_chunks_mut::<LANES>().0[axis];
+            let stored: &mut [T] = bytemuck::cast_slice_mut(self.bytes);
+            let column = &mut stored.as_chunks_mut::<LANES>().0[axis];
             match values.first_chunk::<LANES>() {
                 Some(values) => *column = values.map(convert_one),
                 None => convert(values, &mut column[..values.len()]),

@@ -88,9 +88,12 @@ impl<F: Float> SlotRange<'_, F> {
             return left.and(right);
         }
         with_scalar!(points.view().scalar, T => {
-            let rows = &bytemuck::cast_slice::<_, T>(points.view().bytes)[self.base * dimension..][..len * dimension];
+            let all: &[T] = bytemuck::cast_slice(points.view().bytes);
+            let rows = &all[self.base * dimension..][..len * dimension];
             for (axis, column) in self.columns.iter_mut().enumerate() {
-                column.iter_mut().zip(rows.chunks_exact(dimension)).for_each(|(x, row)| *x = convert_one(row[axis]));
+                for (value, row) in column.iter_mut().zip(rows.chunks_exact(dimension)) {
+                    *value = convert_one(row[axis]);
+                }
             }
         });
         self.positions.iter_mut().zip(self.base..).for_each(|(out, at)| *out = at as u32);
