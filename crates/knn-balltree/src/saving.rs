@@ -4,9 +4,8 @@ use knn_core::memory::Array;
 use knn_core::simd::LANES;
 use knn_core::{Float, Result, ScalarType};
 use knn_file::{Kind, Load, Reader, Save, Writer};
-use knn_metrics::space::Space;
 use knn_search::save;
-use knn_search::store::Blocks;
+use knn_search::store::{Blocks, Store};
 use knn_search::tree::{Limits, SavedBounds};
 
 use crate::balls::Balls;
@@ -21,7 +20,8 @@ impl SavedBounds for Balls {
         file.array("layout/radii", &self.radii);
     }
 
-    fn read(space: &Space, nodes: usize, file: &mut Reader) -> Result<Self> {
+    fn read(store: &Store, nodes: usize, file: &mut Reader) -> Result<Self> {
+        let space = store.space();
         BallTreeParams::check_metric(space)?;
         let centres = Array::new(file.array("layout/centres")?);
         let radii = Array::new(file.table("layout/radii", nodes, LANES)?);

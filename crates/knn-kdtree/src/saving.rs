@@ -6,12 +6,11 @@ use knn_core::memory::Array;
 use knn_core::simd::LANES;
 use knn_core::{Float, Result};
 use knn_file::{Kind, Load, Reader, Save, Writer};
-use knn_metrics::space::Space;
 use knn_search::save;
-
+use knn_search::store::Store;
 use knn_search::tree::{Limits, SavedBounds};
 
-use crate::boxes::Boxes;
+use crate::boxes::{Boxes, fits_f32};
 use crate::{KdTree, KdTreeParams, SplitAxis};
 
 impl SavedBounds for Boxes {
@@ -19,13 +18,16 @@ impl SavedBounds for Boxes {
     const LAYOUT: &str = "boxes 1";
 
     fn write<'a>(&'a self, file: &mut Writer<'a>) {
-        file.array("layout/boxes", &self.ends);
+        file.array("layout/boxes", self.bytes());
     }
 
-    fn read(space: &Space, nodes: usize, file: &mut Reader) -> Result<Self> {
-        KdTreeParams::check_metric(space)?;
-        let ends = file.table("layout/boxes", nodes, 2 * LANES * space.dimension())?;
-        Ok(Self { ends: Array::new(ends) })
+    fn read(store: &Store, nodes: usize, file: &mut Reader) -> Result<Self> {
+        KdTreeParams::check_metric(store.space())?;
+        let (name, width) = ("layout/boxes", 2 * LANES * store.space().dimension());
+        Ok(match fits_f32(store.space(), store.scalar_type()) {
+            true => Self::F32(Array::new(file.table(name, nodes, width)?)),
+            false => Self::F64(Array::new(file.table(name, nodes, width)?)),
+        })
     }
 }
 

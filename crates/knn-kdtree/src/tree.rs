@@ -3,7 +3,7 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use knn_core::{Error, Float, IntoPoints, Result, ScalarType};
+use knn_core::{Error, Float, IntoPoints, Result};
 use knn_metrics::Metric;
 use knn_metrics::space::Space;
 use knn_search::engine::{Engine, HasEngine};
@@ -12,7 +12,7 @@ use knn_search::tree::{Limits, Tree, query_stats};
 use knn_search::{QueryStats, Search, TreeStats};
 
 use crate::SplitAxis;
-use crate::boxes::Boxes;
+use crate::boxes::{Boxes, ends_of, fits_f32};
 use crate::split::MedianSplit;
 
 pub(crate) type Nodes = Tree<Boxes>;
@@ -160,10 +160,14 @@ impl KdTreeParams {
 
     fn grow(self, points: &Embedded) -> Result<Nodes> {
         let splitter = MedianSplit { axis: self.axis, leaf_size: self.limits.leaf_size };
-        // Splitting only compares coordinates, which is fastest in the smaller type.
-        match points.view().scalar_type() != ScalarType::F64 && !points.space().transforms() {
-            true => Tree::build::<f32>(points, self.limits, &splitter, Boxes::new),
-            false => Tree::build::<f64>(points, self.limits, &splitter, Boxes::new),
+        if fits_f32(points.space(), points.view().scalar_type()) {
+            Tree::build(points, self.limits, &splitter, |nodes, all| {
+                ends_of(nodes, all).map(Boxes::F32)
+            })
+        } else {
+            Tree::build(points, self.limits, &splitter, |nodes, all| {
+                ends_of(nodes, all).map(Boxes::F64)
+            })
         }
     }
 }

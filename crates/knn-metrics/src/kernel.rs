@@ -163,9 +163,15 @@ pub(crate) fn fold_pair<K: Fold, S: Simd>(simd: S, a: &[f64], b: &[f64]) -> f64 
     if a.len() > NARROW {
         return fold_rows::<K, S, f64, f64, 1>(simd, a, [b], |_, values| values)[0];
     }
+    fold_narrow::<K, S>(simd, a.iter().zip(b).map(|(a, b)| a - b))
+}
+
+/// The sum between two narrow points, from their `gaps` in axis order.
+#[inline(always)]
+pub fn fold_narrow<K: Fold, S: Simd>(simd: S, gaps: impl Iterator<Item = f64>) -> f64 {
     let mut sum = Lanes::splat(simd, 0.0);
-    for (&a, &b) in a.iter().zip(b) {
-        sum = K::step(simd, sum, Lanes::splat(simd, a - b));
+    for gap in gaps {
+        sum = K::step(simd, sum, Lanes::splat(simd, gap));
     }
     sum.to_array()[0]
 }

@@ -4,6 +4,7 @@ use knn_core::Result;
 use knn_metrics::space::Reach;
 
 use crate::collect::Visit;
+use crate::collect::estimates::Estimates;
 use crate::collect::nearest::Nearest;
 use crate::sort::SortScratch;
 use crate::store::{Allowed, Embedded, Store};
@@ -117,6 +118,7 @@ pub struct Scratch {
     /// For an engine that takes one query at a time, and for one that takes many.
     pub(crate) collector: Nearest,
     pub(crate) collectors: Vec<Nearest>,
+    pub(crate) estimates: Estimates,
     pub(crate) sorting: SortScratch,
     /// The most neighbours that a query of a scan has had, if there has been one.
     pub(crate) longest: Option<usize>,

@@ -4,7 +4,7 @@
 //! a point by some small error. docs/exactness.md derives the bound.
 
 use fearless_simd::Simd;
-use knn_core::simd::{Lanes, for_each_group};
+use knn_core::simd::{LANES, Lanes, for_each_group};
 
 use super::Space;
 use crate::kernel::Kernel;
@@ -16,6 +16,9 @@ impl Space {
     /// What to add to the limit where `query` is rounded to `f32`.
     #[inline(always)]
     pub fn margin_of_f32<S: Simd>(&self, simd: S, query: &[f64]) -> f64 {
+        if query.len() < LANES {
+            return self.margin(query.iter().map(|&value| rounding_error(value)).sum());
+        }
         let mut errors = Lanes::splat(simd, 0.0);
         for_each_group(
             simd,
@@ -38,12 +41,20 @@ impl Space {
         f64::from(f32::MIN_POSITIVE) + if is_squared { error * error / SHARE } else { error }
     }
 
-    /// A point whose estimate exceeds this has a sum beyond `limit`.
+    /// A point whose estimate exceeds this has a sum beyond `limit`. It is an `f32` so that it is
+    /// infinite wherever the estimate of a point within the limit could overflow.
     #[inline(always)]
-    pub fn limit_of_estimates(&self, limit: f64, margin: f64) -> f64 {
-        let bound = (limit + margin) * self.slack_of_estimates;
-        // An estimate that has overflowed says only that the sum is about the largest `f32` or more.
-        if bound <= f32::MAX.into() { bound } else { f64::INFINITY }
+    pub fn limit_of_estimates(&self, limit: f64, margin: f64) -> f32 {
+        ((limit + margin) * self.slack_of_estimates) as f32
+    }
+
+    /// A factor and a floor, such that a point whose estimate exceeds `s * factor + floor` is reported
+    /// as strictly farther than one whose estimate is `s`. The bound applies twice: from that
+    /// estimate to its sum, and from the limit of that sum back to an estimate.
+    #[inline(always)]
+    pub fn tolerance_of_estimates(&self, margin: f64) -> (f32, f32) {
+        let factor = self.slack_of_estimates * self.slack_of_estimates * self.slack;
+        (factor as f32, (2.0 * margin * factor) as f32)
     }
 }
 

@@ -274,7 +274,13 @@ impl Space {
     /// farther than a point at `sum`.
     #[inline(always)]
     pub fn limit(&self, sum: f64) -> f64 {
-        sum * self.slack + f64::MIN_POSITIVE
+        sum * self.tolerance().0 + self.tolerance().1
+    }
+
+    /// The factor and the floor of [`Space::limit`].
+    #[inline(always)]
+    pub fn tolerance(&self) -> (f64, f64) {
+        (self.slack, f64::MIN_POSITIVE)
     }
 
     /// The distance between embedded points that a sum stands for.

@@ -195,6 +195,14 @@ fn an_f32_index_orders_by_the_f64_distance_and_rounds_what_it_reports() {
 }
 
 #[test]
+fn a_query_that_rounds_to_a_stored_value_does_not_match_it() {
+    for index in indexes(&[[7.0_f32, 7.0], [0.1, 5.0]], Hamming) {
+        let found = index.to_f64().nearest(&[0.1, 9.0], 1).unwrap();
+        assert_eq!(found, [Neighbor { row: 0, distance: 1.0 }], "{index:?}");
+    }
+}
+
+#[test]
 fn a_distance_too_large_for_f32_is_an_error_only_there() {
     for index in indexes(&[[f32::MAX], [-f32::MAX]], Euclidean) {
         let query = [[f32::MAX]];

@@ -2,9 +2,11 @@
 
 mod columns;
 pub(crate) mod cover;
+pub(crate) mod estimates;
 pub(crate) mod nearest;
 pub(crate) mod query;
 pub(crate) mod rows;
+mod running;
 pub(crate) mod shortlist;
 
 use std::ops::Range;
@@ -19,6 +21,12 @@ pub use query::Query;
 pub(crate) trait Collector: Sized {
     /// No point still to come whose sum exceeds this is wanted.
     fn limit(&self) -> f64;
+
+    /// The same for a point's estimate.
+    #[inline(always)]
+    fn limit_of_estimates(&self, query: Query) -> f32 {
+        query.limit_of_estimates(self.limit())
+    }
 
     /// Measures the points that `wanted` selects, of the [`RUN`] blocks from `first_block` on.
     fn scan_run<S: Simd>(

@@ -15,8 +15,7 @@ use super::columns::{fold_run, write_run};
 use super::rows::RowSums;
 use crate::store::{Allowed, Blocks, RUN, RUN_SLOTS, Store};
 
-/// In so few dimensions, most leaves that a tree visits have a point within the limit. An estimate
-/// would then only add to the work.
+/// In so few dimensions, most leaves that a tree visits have a point within the limit.
 pub(crate) const FEW_AXES: usize = 3;
 
 /// The first error of a metric that can fail. A search notes it here and runs to its end, because
@@ -37,8 +36,10 @@ pub struct Query<'a> {
     pub point: &'a [f64],
     /// The space's kernel. Where a caller makes it a constant, the choice is compiled away.
     pub kernel: Option<Kernel>,
-    /// From [`Query::margin`], or infinite to make no estimates.
+    /// From [`Query::margin`].
     pub(crate) margin: f64,
+    /// Whether most runs will have a point within the limit, so that estimating them cannot pay.
+    pub(crate) expects_hits: bool,
     pub(crate) allowed: Option<&'a Allowed<'a>>,
     pub(crate) failure: &'a Failure,
 }
@@ -51,7 +52,15 @@ impl<'a> Query<'a> {
         margin: f64,
         failure: &'a Failure,
     ) -> Self {
-        Self { space, point, kernel: space.kernel(), margin, allowed: None, failure }
+        Self {
+            space,
+            point,
+            kernel: space.kernel(),
+            margin,
+            expects_hits: false,
+            allowed: None,
+            failure,
+        }
     }
 
     /// What estimates from `point` must allow for. It is infinite if they would be no quicker.
@@ -62,6 +71,12 @@ impl<'a> Query<'a> {
             ScalarType::F64 => f64::INFINITY,
             _ => store.space().margin_of_f32(simd, point),
         }
+    }
+
+    /// A point whose estimate exceeds this has a sum beyond `limit`.
+    #[inline(always)]
+    pub(crate) fn limit_of_estimates(self, limit: f64) -> f32 {
+        self.space.limit_of_estimates(limit, self.margin)
     }
 
     /// Those of `wanted`, the slots from `first_block` on, that the filter allows.
@@ -75,7 +90,7 @@ impl<'a> Query<'a> {
 
     /// The kernel, if blocks are stored axis by axis.
     #[inline(always)]
-    fn axis_kernel(self) -> Option<Kernel> {
+    pub(super) fn axis_kernel(self) -> Option<Kernel> {
         Blocks::axis_kernel(self.kernel, self.point.len())
     }
 
@@ -138,13 +153,12 @@ impl<'a> Query<'a> {
                     fold_run::<K, S, f64, f64>(simd, point, values, wanted)
                 }));
             }
-            (Some(kernel), ScalarType::F32) if self.margin < f64::INFINITY && limit < f64::MAX => {
+            (Some(kernel), ScalarType::F32) if !self.expects_hits && limit < f64::MAX => {
                 let values = blocks.values_from(first_block);
                 let estimates = with_fold!(kernel, K => {
                     fold_run::<K, S, f32, f32>(simd, point, values, wanted)
                 });
-                let limit = self.space.limit_of_estimates(limit, self.margin);
-                wanted &= at_most(simd, estimates, limit as f32);
+                wanted &= at_most(simd, estimates, self.limit_of_estimates(limit));
                 if wanted == 0 {
                     return None;
                 }
@@ -188,8 +202,8 @@ impl<'a> Query<'a> {
     }
 
     fn write_rows(self, blocks: &Blocks, slots: &[u32], limit: f64, sums: &mut [f64]) {
-        let Self { space, point: query, margin, failure, .. } = self;
-        let limit_of_estimates = space.limit_of_estimates(limit, margin);
+        let Self { space, point: query, failure, .. } = self;
+        let limit_of_estimates = self.limit_of_estimates(limit);
         let rows = RowSums { space, query, points: blocks.view(), limit, limit_of_estimates };
         if failure.0.get().is_none() {
             let Err(error) = rows.write(slots, sums) else { return };

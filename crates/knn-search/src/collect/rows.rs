@@ -26,7 +26,7 @@ pub(crate) struct RowSums<'a> {
     /// A sum beyond this may come back as infinity.
     pub(crate) limit: f64,
     /// A point whose estimate exceeds this is beyond the limit. If it is infinite, none is made.
-    pub(crate) limit_of_estimates: f64,
+    pub(crate) limit_of_estimates: f32,
 }
 
 /// How to compute a sum.
@@ -68,9 +68,9 @@ impl RowSums<'_> {
     pub(crate) fn write(&self, slots: &[u32], sums: &mut [f64]) -> Result<()> {
         let Some(kernel) = self.space.kernel() else { return self.write_opaque(slots, sums) };
         let mut wanted = u64::MAX.unbounded_shr((RUN_SLOTS - slots.len()) as u32);
-        if self.limit_of_estimates < f64::INFINITY {
+        if self.limit_of_estimates < f32::INFINITY {
             self.fold(kernel, Precision::Estimate, slots, wanted, sums);
-            let (sums, limit) = (&mut sums[..slots.len()], self.limit_of_estimates);
+            let (sums, limit) = (&mut sums[..slots.len()], f64::from(self.limit_of_estimates));
             wanted = vectorized!(_ => {
                 (0..).zip(&*sums).fold(0, |bits, (at, &sum)| bits | u64::from(sum <= limit) << at)
             });

@@ -146,7 +146,7 @@ impl<F: Float> Shortlist<F> {
     #[inline(always)]
     pub(crate) fn kth_score_or_above<S: Simd>(&mut self, simd: S, k: usize) -> F {
         let (len, mut keys) = (self.len, [0.0; FEW]);
-        if len > FEW {
+        if len > FEW || size_of::<F>() == size_of::<f32>() {
             return self.kth_score(simd, k);
         }
         let blocks = self.padded_scores().as_chunks::<LANES>().0;

@@ -103,7 +103,7 @@ impl Scan {
             let pass = first..count.min(first + at_once.max(panel::TILE_QUERIES));
             let collectors = grown_to(collectors, pass.len());
             for (query, nearest) in pass.clone().zip(&mut *collectors) {
-                nearest.reset(goal.k, goal.limit(query), Arrival::RowOrder);
+                nearest.reset(self.store.space(), goal.k, goal.limit(query), Arrival::RowOrder);
             }
             let points = &queries[pass.start * dimension..pass.end * dimension];
             self.offer(slots.clone(), points, goal, collectors, prefilter)?;

@@ -158,8 +158,13 @@ impl Cell<'_, f64> {
             }
             _ => {
                 let (limit, points) = (f64::INFINITY, self.points());
-                let rows =
-                    RowSums { space, query: origin, points, limit, limit_of_estimates: limit };
+                let rows = RowSums {
+                    space,
+                    query: origin,
+                    points,
+                    limit,
+                    limit_of_estimates: f32::INFINITY,
+                };
                 for (positions, out) in
                     self.positions[self.range.clone()].chunks(LANES).zip(out.chunks_mut(LANES))
                 {

@@ -11,6 +11,7 @@ use knn_metrics::space::Reach;
 use super::walk::WalkScratch;
 use super::{Bounds, Tree};
 use crate::collect::cover::Cover;
+use crate::collect::estimates::Estimates;
 use crate::collect::nearest::Arrival;
 use crate::collect::query::{FEW_AXES, Failure};
 use crate::collect::{Query, Visit};
@@ -54,12 +55,10 @@ macro_rules! specialized {
         vectorized!($simd => {
             let $query = identity(#[inline(always)] |point| {
                 let point = <[f64]>::split_at(point, $dimension).0;
-                let margin = match $dimension {
-                    ..=FEW_AXES => f64::INFINITY,
-                    _ => Query::margin($simd, $store, point),
-                };
-                let space = $store.space();
-                Query { space, point, kernel: $kernel, margin, allowed: $allowed, failure: $failure }
+                let margin = Query::margin($simd, $store, point);
+                let query = Query::new($store.space(), point, margin, $failure);
+                let expects_hits = $dimension <= FEW_AXES;
+                Query { kernel: $kernel, allowed: $allowed, expects_hits, ..query }
             });
             $body
         })
@@ -76,9 +75,23 @@ impl<B: Bounds> Tree<B> {
         start: usize,
         scratch: &mut Scratch,
     ) -> Result<()> {
-        let Scratch { collector, sorting, found, tree, .. } = scratch;
+        let Scratch { collector, estimates, sorting, found, tree, .. } = scratch;
         let mut failure = Failure::default();
-        collector.reset(k, limit, Arrival::AnyOrder);
+        collector.reset(self.store.space(), k, limit, Arrival::AnyOrder);
+        if limit == f64::MAX && allowed.is_none() && Estimates::suit(&self.store, k) {
+            let finished = specialized!(&self.store, None, &failure, |simd, query| {
+                let query = query(point);
+                estimates.reset(query, k);
+                self.walk(simd, query, start, estimates, &mut tree.walk);
+                match estimates.hand_over(simd, &self.store, query, collector) {
+                    true => Some(collector.finish(simd, &self.store, sorting, found)),
+                    false => None,
+                }
+            });
+            if let Some(finished) = finished {
+                return finished;
+            }
+        }
         let finished = specialized!(&self.store, allowed, &failure, |simd, query| {
             self.walk(simd, query(point), start, collector, &mut tree.walk);
             collector.finish(simd, &self.store, sorting, found)

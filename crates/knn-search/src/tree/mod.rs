@@ -89,6 +89,12 @@ pub trait Bounds: Sized + Send + Sync {
     /// of its points. Children are visited in the order of these keys.
     fn keys<S: Simd>(&self, simd: S, node: usize, children: Mask, query: Query) -> Lanes<S, u32>;
 
+    /// Whether the keys are those of estimates in `f32`, and not of sums.
+    #[inline(always)]
+    fn keys_are_estimates(&self) -> bool {
+        false
+    }
+
     /// Children that contain `query`, if that is a quicker way than their keys to choose among
     /// them.
     #[inline(always)]

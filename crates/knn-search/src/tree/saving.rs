@@ -3,7 +3,6 @@
 use knn_core::Result;
 use knn_core::memory::Array;
 use knn_file::{Reader, Writer};
-use knn_metrics::space::Space;
 
 use super::node::{self, Node};
 use super::{Bounds, Limits, Tree};
@@ -17,7 +16,7 @@ pub trait SavedBounds: Bounds {
 
     fn write<'a>(&'a self, file: &mut Writer<'a>);
 
-    fn read(space: &Space, nodes: usize, file: &mut Reader) -> Result<Self>;
+    fn read(store: &Store, nodes: usize, file: &mut Reader) -> Result<Self>;
 }
 
 impl<B: SavedBounds> Layout for Tree<B> {
@@ -33,7 +32,7 @@ impl<B: SavedBounds> Layout for Tree<B> {
     fn read(store: Store, file: &mut Reader) -> Result<Self> {
         let nodes: Array<Node> = Array::new(file.array("layout/nodes")?);
         node::check(&nodes, store.len())?;
-        let bounds = B::read(store.space(), nodes.len(), file)?;
+        let bounds = B::read(&store, nodes.len(), file)?;
         let (deepest, mean) = file.record("layout/depths")?;
         Ok(Self::new(store, nodes, bounds, node::Depths { deepest, mean }))
     }

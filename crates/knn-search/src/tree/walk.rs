@@ -170,7 +170,11 @@ impl<B: Bounds> Tree<B> {
                 work.points += slots.len();
                 collector.scan(simd, &self.store, query, slots);
             }
-            let limit = collector.limit().key().max(NEVER_PRUNED) | LANE_BITS;
+            let limit = match self.bounds.keys_are_estimates() {
+                true => collector.limit_of_estimates(query).key(),
+                false => collector.limit().key(),
+            };
+            let limit = limit.max(NEVER_PRUNED) | LANE_BITS;
             while next > limit {
                 let Some(ancestor) = stack[..top].last() else { return };
                 top -= 1;

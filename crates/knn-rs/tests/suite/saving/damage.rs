@@ -155,7 +155,7 @@ fn inconsistent_contents_under_valid_checksums_are_refused() {
         (&|file| file.set("layout/nodes", 33, 0), "disagrees with a child"),
         (&|file| file.set("layout/nodes", 1, 5000), "has its points out of order"),
         (&|file| file.array("layout/nodes").clear(), "has no root"),
-        (&|file| file.array("layout/boxes").truncate(64), "has 8 values"),
+        (&|file| file.array("layout/boxes").truncate(64), "has 16 values"),
         (&|file| _ = file.claims.insert("points".into(), 1 << 40), "runs past the end"),
         (&|file| file.summary.3 = 1 << 31, "lacks points"),
         (&|file| file.set("rows", 0, 100), "repeated or out of range"),
