@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod device;
 mod error;
 mod file_fault;
 mod float;
@@ -18,6 +19,7 @@ pub mod range;
 #[doc(hidden)]
 pub mod simd;
 
+pub use device::{CudaParams, Device};
 pub use error::{Error, Result};
 pub use file_fault::FileFault;
 pub use float::Float;

@@ -7,7 +7,7 @@ use clap::Args;
 use knn::table::{IndexOptions, MetricName, TableIndex, Wanted};
 use knn::{Algorithm, Scaling};
 
-use super::{ColumnArgs, metric_help, scaling};
+use super::{ColumnArgs, DeviceArgs, metric_help, scaling};
 use crate::{messages, progress};
 
 #[derive(Args)]
@@ -25,13 +25,17 @@ pub(crate) struct IndexArgs {
     index: Algorithm,
 
     #[command(flatten)]
+    pub(crate) device: DeviceArgs,
+
+    #[command(flatten)]
     pub(crate) columns: ColumnArgs,
 }
 
 impl IndexArgs {
-    pub(crate) fn options(&self) -> IndexOptions {
+    pub(crate) fn options(&self) -> Result<IndexOptions> {
         let (metric, scaling) = (self.metric.unwrap_or_default(), self.scale.unwrap_or_default());
-        IndexOptions { columns: self.columns.options(), metric, scaling, algorithm: self.index }
+        let algorithm = self.index.on(self.device.name)?;
+        Ok(IndexOptions { columns: self.columns.options(), metric, scaling, algorithm })
     }
 
     /// Whether any argument was given that would change the answers of an index.
@@ -46,7 +50,7 @@ impl IndexArgs {
         wanted: Wanted,
         queries: impl FnOnce(usize) -> usize,
     ) -> Result<TableIndex> {
-        let (table, mut options) = (self.columns.read(data)?, self.options());
+        let (mut options, table) = (self.options()?, self.columns.read(data)?);
         if let Algorithm::Auto(_) = options.algorithm {
             options.algorithm = wanted.hints(queries(table.len())).into();
         }

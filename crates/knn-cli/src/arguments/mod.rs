@@ -1,6 +1,7 @@
 //! The options that several commands share.
 
 mod columns;
+mod device;
 mod index;
 mod loading;
 mod model;
@@ -14,6 +15,7 @@ use std::str::FromStr;
 use knn::{BuiltinMetric, Scaling};
 
 pub(crate) use columns::ColumnArgs;
+use device::DeviceArgs;
 pub(crate) use index::IndexArgs;
 pub(crate) use loading::LoadArgs;
 pub(crate) use model::ModelArgs;

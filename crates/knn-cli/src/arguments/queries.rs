@@ -7,7 +7,7 @@ use clap::Args;
 use knn::Load;
 use knn::table::{Column, Encoder, Note, Table, TableModel};
 
-use super::{LoadArgs, ReadArgs};
+use super::{DeviceArgs, LoadArgs, ReadArgs};
 use crate::input;
 use crate::progress::Progress;
 
@@ -27,12 +27,15 @@ pub(crate) struct QueryArgs {
     loading: LoadArgs,
 
     #[command(flatten)]
+    device: DeviceArgs,
+
+    #[command(flatten)]
     reading: ReadArgs,
 }
 
 impl QueryArgs {
     pub(crate) fn load(&self) -> Result<TableModel> {
-        Ok(TableModel::from_file(self.loading.open(&self.model)?)?)
+        Ok(TableModel::from_file(self.loading.open(&self.model)?.with_device(self.device.name))?)
     }
 
     /// Calls `each` with every batch, the number of its first row, and its ids. Returns the total

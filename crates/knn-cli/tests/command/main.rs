@@ -2,6 +2,7 @@
 
 mod commands;
 mod demo;
+mod devices;
 mod files;
 mod forms;
 #[cfg(target_os = "linux")]

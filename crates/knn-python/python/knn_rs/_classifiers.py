@@ -116,7 +116,7 @@ class KNeighborsClassifier(KNeighborsSearch, Classifier, neighbors.KNeighborsCla
         A factor above 0 on each class's votes. "balanced" gives all classes the same total.
     tie_break : {"lowest_label", "nearest"}, default="lowest_label"
         Which of the tied classes wins: the first in `classes_`, or the one with the nearest member.
-    algorithm, leaf_size, metric, p, metric_params, n_jobs
+    algorithm, leaf_size, metric, p, metric_params, n_jobs, device
         As in `NearestNeighbors`, whose attributes it has too.
 
     Attributes
@@ -145,10 +145,11 @@ class KNeighborsClassifier(KNeighborsSearch, Classifier, neighbors.KNeighborsCla
         p: float | None = 2,
         metric_params: MetricParams = None,
         n_jobs: int | None = None,
+        device: str = "cpu",
         class_weight: ClassWeight = None,
         tie_break: TieBreak = "lowest_label",
     ) -> None:
-        super().__init__(algorithm, leaf_size, metric, p, metric_params, n_jobs)
+        super().__init__(algorithm, leaf_size, metric, p, metric_params, n_jobs, device)
         self.n_neighbors, self.weights = n_neighbors, weights
         self.class_weight, self.tie_break = class_weight, tie_break
 
@@ -163,7 +164,7 @@ class RadiusNeighborsClassifier(RadiusSearch, Classifier, neighbors.RadiusNeighb
     outlier_label : label, list of labels or "most_frequent", default=None
         What to predict where no row is within the radius. By default that is an error.
         "most_frequent" counts rows by their sample weights, and by any class weights in a dict.
-    weights, class_weight, tie_break, algorithm, leaf_size, metric, p, metric_params, n_jobs
+    weights, class_weight, tie_break, algorithm, leaf_size, metric, p, metric_params, n_jobs, device
         As in `KNeighborsClassifier`, whose attributes it has too. A weight function is given an
         object array, with an array of distances for each query.
 
@@ -194,10 +195,11 @@ class RadiusNeighborsClassifier(RadiusSearch, Classifier, neighbors.RadiusNeighb
         p: float | None = 2,
         metric_params: MetricParams = None,
         n_jobs: int | None = None,
+        device: str = "cpu",
         class_weight: ClassWeight = None,
         tie_break: TieBreak = "lowest_label",
     ) -> None:
-        super().__init__(algorithm, leaf_size, metric, p, metric_params, n_jobs)
+        super().__init__(algorithm, leaf_size, metric, p, metric_params, n_jobs, device)
         self.radius, self.weights, self.outlier_label = radius, weights, outlier_label
         self.class_weight, self.tie_break = class_weight, tie_break
 

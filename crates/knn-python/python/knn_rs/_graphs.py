@@ -30,6 +30,7 @@ def kneighbors_graph(
     metric_params: MetricParams = None,
     include_self: IncludeSelf = False,
     n_jobs: int | None = None,
+    device: str = "cpu",
 ) -> Sparse:
     """Each row's k nearest among the rows of `X`, as a square CSR matrix.
 
@@ -45,7 +46,7 @@ def kneighbors_graph(
            [0., 5., 0.]])
     """
     measure = {"metric": metric, "p": p, "metric_params": metric_params}
-    search = _fitted(X, measure, n_neighbors=n_neighbors, n_jobs=n_jobs)
+    search = _fitted(X, measure, n_neighbors=n_neighbors, n_jobs=n_jobs, device=device)
     return search.kneighbors_graph(_queries(search, include_self, mode), n_neighbors, mode)
 
 
@@ -59,6 +60,7 @@ def radius_neighbors_graph(
     metric_params: MetricParams = None,
     include_self: IncludeSelf = False,
     n_jobs: int | None = None,
+    device: str = "cpu",
 ) -> Sparse:
     """Each row's neighbours within `radius` among the rows of `X`, as a square CSR matrix.
 
@@ -71,7 +73,7 @@ def radius_neighbors_graph(
     2
     """
     measure = {"metric": metric, "p": p, "metric_params": metric_params}
-    search = _fitted(X, measure, radius=radius, n_jobs=n_jobs)
+    search = _fitted(X, measure, radius=radius, n_jobs=n_jobs, device=device)
     return search.radius_neighbors_graph(_queries(search, include_self, mode), radius, mode)
 
 

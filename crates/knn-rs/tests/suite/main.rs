@@ -4,6 +4,7 @@ mod auto;
 mod batches;
 mod dbscan;
 mod filter_bounds;
+mod gpu;
 mod inputs;
 mod memory;
 mod model_options;

@@ -73,7 +73,8 @@ fn divide(len: usize, sizes: PartSizes, query_bytes: usize) -> (usize, usize) {
     let for_balance =
         (PARTS_PER_THREAD * threads).min(len / sizes.most.div_ceil(8).max(sizes.fewest));
     let parts = len.div_ceil(most).max(if threads > 1 { for_balance } else { 1 });
-    (threads, len.div_ceil(parts.max(1).next_multiple_of(threads)))
+    let part_len = len.div_ceil(parts.max(1).next_multiple_of(threads));
+    (threads, part_len.next_multiple_of(sizes.multiple))
 }
 
 /// The queries that no thread has taken yet.
@@ -93,7 +94,8 @@ impl<O> Queue<O> {
     }
 }
 
-pub(crate) fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+/// The value, even if a thread panicked while it held it.
+pub fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
     shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 

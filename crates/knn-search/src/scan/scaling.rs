@@ -3,10 +3,11 @@
 use fearless_simd::Simd;
 use knn_core::{Scalar, ScalarType, vectorized};
 use knn_metrics::kernel::{Kernel, NARROW};
+use knn_metrics::space::Space;
 
 use super::coding::Coding;
 use super::threshold::{Rounding, Threshold};
-use crate::store::{Embedded, View};
+use crate::store::View;
 
 /// Enough rows to find the usual range. A poor scaling costs only speed.
 const SAMPLE: usize = 256;
@@ -31,9 +32,10 @@ pub(super) fn byte_offset(points: View) -> Option<u8> {
 }
 
 impl Scaling {
-    pub(super) fn new(points: &Embedded) -> Self {
-        let (view, sample) = (points.view(), typical_rows(points));
-        let is_squared = points.space().kernel() == Some(Kernel::Squares);
+    /// For the first `len` points of `view`.
+    pub(super) fn new(space: &Space, view: View, len: usize) -> Self {
+        let sample = typical_rows(space, view, len);
+        let is_squared = space.kernel() == Some(Kernel::Squares);
         let (mut origin, byte_offset) = (vec![0.0; view.dimension], byte_offset(view));
         if is_squared {
             view.mean(sample.iter().copied(), &mut origin);
@@ -88,10 +90,7 @@ impl Scaling {
         bytes: &mut [u8],
     ) -> Rounding<f32> {
         if self.byte_offset.is_none() {
-            match (points.scalar, points.norms) {
-                (ScalarType::F32, []) => self.scale(points.stored::<f32>(position), values),
-                _ => self.scale(points.point(position, point), values),
-            }
+            self.scale_point(points, position, point, values);
             return C::encode(simd, values, false, bytes).rounding;
         }
         points.read_stored(position, point);
@@ -100,8 +99,23 @@ impl Scaling {
         C::rounding_of_whole(simd, values, step)
     }
 
+    /// Scales the embedded point at `position` into `values`. `point` is room for it.
     #[inline(always)]
-    fn scale(&self, point: &[impl Scalar], values: &mut [f32]) {
+    pub(super) fn scale_point(
+        &self,
+        points: View,
+        position: usize,
+        point: &mut [f64],
+        values: &mut [f32],
+    ) {
+        match (points.scalar, points.width, points.norms) {
+            (ScalarType::F32, 1, []) => self.scale(points.stored::<f32>(position), values),
+            _ => self.scale(points.point(position, point), values),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn scale(&self, point: &[impl Scalar], values: &mut [f32]) {
         for (value, (&x, &origin)) in values.iter_mut().zip(point.iter().zip(&self.origin)) {
             *value = ((x.widen() - origin) * self.gain) as f32;
         }
@@ -109,9 +123,11 @@ impl Scaling {
 }
 
 /// An even sample of the positions, without those so far out that they would stretch the range.
-fn typical_rows(points: &Embedded) -> Vec<usize> {
-    let (view, space) = (points.view(), points.space());
-    let rows = Vec::from_iter((0..points.len()).step_by(points.len().div_ceil(SAMPLE)));
+fn typical_rows(space: &Space, view: View, len: usize) -> Vec<usize> {
+    if len == 0 {
+        return Vec::new();
+    }
+    let rows = Vec::from_iter((0..len).step_by(len.div_ceil(SAMPLE)));
     let (mut a, mut b) = (vec![0.0; view.dimension], vec![0.0; view.dimension]);
     // The distance to the next sampled row, unlike that to the mean, is not dragged by an outlier.
     let gap = |(&row, &next): (&usize, &usize)| {

@@ -63,8 +63,9 @@ impl Store {
     }
 
     /// The number of slots that a search goes through.
+    #[allow(clippy::len_without_is_empty)]
     #[inline(always)]
-    pub(crate) fn len(&self) -> usize {
+    pub fn len(&self) -> usize {
         self.len
     }
 
