@@ -59,10 +59,11 @@ def compare(points: Any, queries: Any) -> None:
         times = [fastest(partial(model.kneighbors, queries, k)) for model in (cpu, gpu)]
         theirs, tile = min((fastest(partial(baseline, index, queries, k, t)), t) for t in TILES)
         is_same = baseline(index, queries, k, tile)[1] == gpu.kneighbors(queries, k)[1]
+        operations = 2 * points.size * len(queries)
         print(
             f"  k {k}: processor, GPU, baseline",
             *milliseconds([*times, theirs]),
-            f"{theirs / times[1]:.1f}x, {2 * points.size * len(queries) / times[1] / 1e12:.0f} TOPS.",
+            f"{theirs / times[1]:.1f}x, {operations / times[1] / 1e12:.0f} TOPS.",
             f"The baseline's tile is {tile}, and {(~is_same.all(1)).sum()} of its answers differ.",
         )
 

@@ -18,4 +18,5 @@ pub use timing::fastest;
 #[doc = include_str!("../../docs/guide.md")]
 #[doc = include_str!("../../docs/models.md")]
 #[doc = include_str!("../../docs/file-format.md")]
+#[doc = include_str!("../../docs/gpu.md")]
 struct Manual;

@@ -6,10 +6,10 @@ import pickle
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
-from samples import CODES, POINTS, QUERIES
 from sklearn.base import clone
 
 import knn_rs
+from samples import CODES, POINTS, QUERIES
 
 GPU, ABSENT = os.environ.get("KNN_TEST_DEVICE"), "cuda:999"
 needs_gpu = pytest.mark.skipif(not GPU, reason="needs a GPU")
