@@ -21,8 +21,9 @@ use crate::store::{Allowed, RUN_SLOTS, Store};
 /// How many queries ahead a batch fetches its input and output: about one trip to memory.
 const LOOKAHEAD: usize = 4;
 
-/// This many queries with one home will read most of its leaves, which are faster fetched in bulk.
-const CROWD: usize = 16;
+/// This many queries with one home will read most of its leaves, so each of the queries before
+/// them fetches one. All at once, the processor would drop most of the requests.
+const CROWD: usize = LANES;
 
 #[derive(Default)]
 pub(crate) struct TreeScratch {
@@ -79,18 +80,18 @@ impl<B: Bounds> Tree<B> {
         let mut failure = Failure::default();
         collector.reset(self.store.space(), k, limit, Arrival::AnyOrder);
         if limit == f64::MAX && allowed.is_none() && Estimates::suit(&self.store, k) {
-            let finished = specialized!(&self.store, None, &failure, |simd, query| {
+            // Returning a `Result` from there would copy all its bytes, and stall on the last store.
+            let is_finished = specialized!(&self.store, None, &failure, |simd, query| {
                 let query = query(point);
                 estimates.reset(query, k);
                 self.walk(simd, query, start, estimates, &mut tree.walk);
-                match estimates.hand_over(simd, &self.store, query, collector) {
-                    true => Some(collector.finish(simd, &self.store, sorting, found)),
-                    false => None,
-                }
+                estimates.hand_over(simd, &self.store, query, collector)
+                    && collector.finish(simd, &self.store, sorting, found).is_ok()
             });
-            if let Some(finished) = finished {
-                return finished;
+            if is_finished {
+                return Ok(());
             }
+            collector.reset(self.store.space(), k, limit, Arrival::AnyOrder);
         }
         let finished = specialized!(&self.store, allowed, &failure, |simd, query| {
             self.walk(simd, query(point), start, collector, &mut tree.walk);
@@ -126,12 +127,12 @@ impl<B: Bounds> Tree<B> {
         failure.check()
     }
 
-    /// Starts to fetch all the points under `node`, if they would stay in the cache.
-    fn prefetch_points(&self, node: usize) {
-        let (node, blocks) = (&self.nodes[node], &self.store.blocks);
-        let slots = node.slots(0).start..node.slots(LANES - 1).end;
+    /// Starts to fetch the points under one child of `node`, if they are few.
+    #[inline(always)]
+    fn prefetch_child(&self, node: usize, lane: usize) {
+        let (slots, blocks) = (self.nodes[node].slots(lane), &self.store.blocks);
         let bytes = slots.len() * blocks.point_bytes();
-        if bytes <= 32 << 10 {
+        if bytes <= 2 << 10 {
             prefetch(&blocks.bytes_from(slots.start / LANES)[..bytes]);
             prefetch(&self.store.rows[slots]);
         }
@@ -181,20 +182,22 @@ impl<B: Bounds> Engine for Tree<B> {
         self.order(queries, &mut scratch.tree)?;
         let dimension = self.store.space().dimension();
         let point = |number: u32| &queries[number as usize * dimension..][..dimension];
-        let mut fetched = u32::MAX;
+        let (mut fetching, mut lanes) = (u32::MAX, 0..0);
         for i in 0..scratch.tree.order.len() {
             if let Some(&(later, _)) = scratch.tree.order.get(i + LOOKAHEAD) {
                 prefetch(point(later));
                 receiver.prefetch(later as usize);
             }
             let (number, home) = scratch.tree.order[i];
-            if let Some(&[(_, before), .., (_, last)]) =
-                scratch.tree.order.get(i + LOOKAHEAD..i + LOOKAHEAD + CROWD)
-                && before == last
-                && last != fetched
+            if let Some(&[(_, first), .., (_, last)]) =
+                scratch.tree.order.get(i + CROWD..i + 2 * CROWD)
+                && first == last
+                && last != fetching
             {
-                self.prefetch_points(last as usize);
-                fetched = last;
+                (fetching, lanes) = (last, 0..LANES);
+            }
+            if let Some(lane) = lanes.next() {
+                self.prefetch_child(fetching as usize, lane);
             }
             let wanted = (goal.k, goal.limit(number as usize), goal.allowed);
             self.search(point(number), wanted, home as usize, scratch)?;
