@@ -54,16 +54,15 @@ impl WalkScratch {
 #[derive(Default)]
 #[repr(align(64))]
 struct Ancestor {
-    /// The keys of the children that remain, and the least of them.
+    /// The keys of the children that remain.
     keys: [u32; LANES],
-    next: u32,
     node: u32,
 }
 
 impl Ancestor {
     #[cfg_attr(not(unoptimized), inline(always))]
     fn new<S: Simd>(keys: Lanes<S, u32>, node: usize) -> Self {
-        Self { keys: keys.to_array(), next: keys.reduce_min(), node: node as u32 }
+        Self { keys: keys.to_array(), node: node as u32 }
     }
 }
 
@@ -178,8 +177,11 @@ impl<B: Bounds> Tree<B> {
             while next > limit {
                 let Some(ancestor) = stack[..top].last() else { return };
                 top -= 1;
-                (node, keys, next) =
-                    (ancestor.node as usize, Lanes::load(simd, &ancestor.keys), ancestor.next);
+                (node, keys) = (ancestor.node as usize, Lanes::load(simd, &ancestor.keys));
+                // Most ancestors have no child within the limit, which is quicker to see than the least.
+                if keys.le(Lanes::splat(simd, limit)) != 0 {
+                    next = keys.reduce_min();
+                }
             }
             lane = if self.bounds.orders_children() {
                 (next & LANE_BITS) as usize
