@@ -53,7 +53,7 @@ impl Gpu {
         // SAFETY: a workspace's buffers stay on its own stream. Shards are complete before any
         // search reads them, and a search waits for its stream before it lets go of them.
         unsafe { context.disable_event_tracking() };
-        let workspaces = (0..8).map(|_| Workspace::new(&context).map(Mutex::new));
+        let workspaces = (0..STREAMS).map(|_| Workspace::new(&context).map(Mutex::new));
         let workspaces = workspaces.collect::<Result<_>>()?;
         Ok(Self { kernels: Kernels::load(&context)?, context, workspaces, turn: 0.into() })
     }
@@ -61,8 +61,7 @@ impl Gpu {
     /// Waits for a workspace. Searches that stream their points all use the first, since they wait
     /// for the same bus, and their buffers are large.
     pub(crate) fn workspace(&self, is_streamed: bool) -> MutexGuard<'_, Workspace> {
-        let streams = crate::tune("STREAMS", STREAMS);
-        let turn = if is_streamed { 0 } else { self.turn.fetch_add(1, Relaxed) % streams };
+        let turn = if is_streamed { 0 } else { self.turn.fetch_add(1, Relaxed) % STREAMS };
         lock(&self.workspaces[turn])
     }
 }

@@ -10,7 +10,3 @@ mod search;
 mod shard;
 
 pub use prefilter::CudaPrefilter;
-
-fn tune(name: &str, default: usize) -> usize {
-    std::env::var(name).map_or(default, |value| value.parse().unwrap())
-}

@@ -18,6 +18,8 @@ use crate::shard::{Records, Shard};
 const BATCH: usize = 256;
 /// The same where each batch has to copy points to the GPU.
 const STREAMED_BATCH: usize = 2048;
+/// Wide queries come in smaller batches, so that a workspace fits in the memory that is left spare.
+const BATCH_BYTES: usize = 32 << 20;
 
 /// The codes of an index's points on a GPU, which rules points out by them.
 pub struct CudaPrefilter {
@@ -40,6 +42,14 @@ impl CudaPrefilter {
     }
 }
 
+impl Drop for CudaPrefilter {
+    fn drop(&mut self) {
+        // The driver keeps freed memory from other users until it is next waited for.
+        self.shards.clear();
+        self.gpu.context.synchronize().ok();
+    }
+}
+
 impl Accelerator for CudaPrefilter {
     fn memory_bytes(&self) -> usize {
         let on_host = |shard: &Shard| match &shard.records {
@@ -50,7 +60,8 @@ impl Accelerator for CudaPrefilter {
     }
 
     fn batch_len(&self) -> usize {
-        if self.is_streamed() { STREAMED_BATCH } else { crate::tune("BATCH", BATCH) }
+        let len = if self.is_streamed() { STREAMED_BATCH } else { BATCH };
+        len.min(BATCH_BYTES / self.coder.query_bytes()).next_multiple_of(TILE)
     }
 
     fn survivors(&self, task: Task) -> Result<Survivors> {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use cudarc::driver::{CudaContext, CudaStream};
 use knn_core::Result;
-use knn_core::interrupt::poll;
+use knn_core::interrupt::Interrupt;
 use knn_search::scan::records::Coder;
 
 use crate::buffer::Buffer;
@@ -113,13 +113,15 @@ impl Workspace {
         for Shard { positions, records } in shards {
             let records = match records {
                 Records::Resident(buffer) => buffer.address(),
-                Records::Streamed(bytes) => poll().and_then(|()| self.streamed.upload(bytes))?,
+                Records::Streamed(bytes) => {
+                    // A poll could run a signal's handler that searches, and waits for this workspace.
+                    Interrupt::current().check()?;
+                    self.streamed.upload(bytes)?
+                }
             };
             let mut first = positions.start;
             while first < positions.end {
-                let len = (first * crate::tune("GROWTH", 1))
-                    .max(crate::tune("FIRST", FIRST_ROUND))
-                    .min(positions.end - first);
+                let len = first.max(FIRST_ROUND).min(positions.end - first);
                 round.point_records =
                     records + ((first - positions.start) * coder.point_bytes()) as u64;
                 round.allowed = allowed + first as u64 / 8;

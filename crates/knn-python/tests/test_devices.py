@@ -58,6 +58,11 @@ def test_what_a_gpu_cannot_do_is_refused():
                 estimator(**{"device": "cuda"} | options).fit(np.ones((5, 5)))
     with pytest.raises(RuntimeError, match="GPU"):
         knn_rs.kneighbors_graph(POINTS, 3, device=ABSENT)
+    with pytest.raises(ValueError, match="the estimator's is 'cpu'"):
+        knn_rs.kneighbors_graph(fitted(ESTIMATORS[0], "cpu"), 3, device=ABSENT)
+    precomputed = knn_rs.NearestNeighbors(metric="precomputed").fit(np.ones((9, 9)))
+    with pytest.raises(ValueError, match="needs points"):
+        precomputed.set_params(device=ABSENT).kneighbors()
 
 
 def test_a_model_for_a_gpu_opens_without_one(tmp_path):

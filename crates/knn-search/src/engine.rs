@@ -34,8 +34,8 @@ pub trait Engine: Send + Sync {
     /// About how many points one query offers to a filter.
     fn points_offered(&self) -> usize;
 
-    /// What building an index of so many `points` costs. The unit is what a query loses to a filter
-    /// for each point that is stored, over each that is allowed.
+    /// What building an index of so many `points` costs. An index of just the points that a filter
+    /// allows is built once `queries * stored / allowed` reaches this.
     fn build_cost(&self, points: usize) -> usize;
 
     /// Leaves the `k` stored points nearest to `point` in `scratch.found`.

@@ -225,6 +225,7 @@ class NeighborsBase(Estimator, ABC):
         return self._select(X, wanted)
 
     def _select(self, X: Data | None, wanted: Wanted) -> Graph:
+        self._check_takes_distances()
         matrix: Data = self._distances if X is None else as_distances(X)
         columns = matrix.shape[1]
         if columns != self.n_samples_fit_:

@@ -80,7 +80,8 @@ def radius_neighbors_graph(
 def _fitted(X: Data, measure: dict[str, Any], **others: Any) -> Any:
     if not isinstance(X, NeighborsBase):
         return NearestNeighbors(**measure, **others).fit(X)
-    for name, value in measure.items():
+    asked = measure if others["device"] == "cpu" else measure | {"device": others["device"]}
+    for name, value in asked.items():
         if value != getattr(X, name):
             raise ValueError(f"{name} is {value!r}, but the estimator's is {getattr(X, name)!r}")
     return X._fitted()

@@ -29,7 +29,7 @@ pub(crate) struct Estimates {
 impl Estimates {
     /// Whether it can find the `k` nearest in `store`.
     #[inline(always)]
-    pub(crate) fn suit(store: &Store, k: usize) -> bool {
+    pub(crate) fn can_search(store: &Store, k: usize) -> bool {
         store.blocks.scalar_type() == ScalarType::F32
             && store.blocks.view().width == LANES
             // Rounding a query can turn a mismatch into a match, which no margin allows for.

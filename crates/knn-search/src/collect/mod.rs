@@ -73,7 +73,7 @@ pub(crate) trait Collector: Sized {
 
     /// [`Collector::scan_run`], compiled apart from a caller that seldom needs it.
     #[inline(never)]
-    fn scan_run_apart<S: Simd>(
+    fn scan_run_not_inlined<S: Simd>(
         &mut self,
         simd: S,
         store: &Store,

@@ -113,7 +113,7 @@ impl Nearest {
     #[cold]
     fn drop_losing_ties(&mut self, store: &Store) {
         let allocation = reserve_total(&mut self.tied, self.running.candidates.len());
-        if self.running.candidates.is_refused(allocation) {
+        if self.running.candidates.record_failure(allocation) {
             return;
         }
         let entries =

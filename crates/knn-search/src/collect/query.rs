@@ -36,7 +36,7 @@ pub struct Query<'a> {
     pub point: &'a [f64],
     /// The space's kernel. Where a caller makes it a constant, the choice is compiled away.
     pub kernel: Option<Kernel>,
-    /// From [`Query::margin`].
+    /// Added to the limit on estimates, to cover rounding the query. Infinity turns estimates off.
     pub(crate) margin: f64,
     /// Whether most runs will have a point within the limit, so that estimating them cannot pay.
     pub(crate) expects_hits: bool,

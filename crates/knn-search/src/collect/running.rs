@@ -62,7 +62,7 @@ impl<F: Float> Running<F> {
         if self.k == 1 {
             self.replace_nearest(least.reduce_min());
         } else if self.limit == F::MAX {
-            self.prime(simd, least, scores);
+            self.set_first_limit(simd, least, scores);
         }
         if let Some(rows) = store.rows[first_block * LANES..].first_chunk::<RUN_SLOTS>() {
             prefetch(rows);
@@ -85,7 +85,7 @@ impl<F: Float> Running<F> {
     /// Sets a first limit before anything is stored. The k-th least of a few of the sums, chosen
     /// by lane-wise minima, is nearly as low as the k-th least of all and far cheaper to find.
     #[cfg_attr(not(unoptimized), inline(always))]
-    fn prime<S: Simd>(&mut self, simd: S, least: Lanes<S, F>, sums: [Lanes<S, F>; RUN]) {
+    fn set_first_limit<S: Simd>(&mut self, simd: S, least: Lanes<S, F>, sums: [Lanes<S, F>; RUN]) {
         let mut few = [0.0; 2 * LANES];
         // Beyond these, the k-th of so few minima lies too far above the true k-th to help.
         let kth = match self.k {

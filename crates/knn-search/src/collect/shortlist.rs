@@ -44,9 +44,9 @@ impl<F: Float> Shortlist<F> {
         }
     }
 
-    /// Whether an `allocation` for this list failed, which it then remembers.
+    /// Remembers if an `allocation` for this list failed, and says whether it did.
     #[inline(always)]
-    pub(crate) fn is_refused(&mut self, allocation: Result<()>) -> bool {
+    pub(crate) fn record_failure(&mut self, allocation: Result<()>) -> bool {
         let Err(Error::OutOfMemory { bytes }) = allocation else { return false };
         self.refused = bytes.try_into().unwrap_or(usize::MAX);
         true
@@ -86,7 +86,7 @@ impl<F: Float> Shortlist<F> {
         let mut room = 2 * (self.len + more + LANES);
         let allocation = reserve_total(&mut self.scores, room)
             .and_then(|()| reserve_total(&mut self.slots, room));
-        if self.is_refused(allocation) {
+        if self.record_failure(allocation) {
             (self.len, room) = (0, self.scores.len().max(more + LANES));
         }
         self.scores.resize(room, F::ZERO);
@@ -132,7 +132,7 @@ impl<F: Float> Shortlist<F> {
         let len = self.len;
         if len > FEW {
             let allocation = reserve_total(&mut self.spare, len);
-            if self.is_refused(allocation) {
+            if self.record_failure(allocation) {
                 return F::INFINITY;
             }
             return select(simd, &self.scores[..len], k - 1, grown_to(&mut self.spare, len)).value;

@@ -145,7 +145,7 @@ fn run<C: Coding, S: Simd>(
                         let slot = first_slot as u32 + passed.trailing_zeros();
                         collector.scan_slots(simd, store, query(i), &[slot]);
                     } else {
-                        collector.scan_run_apart(simd, store, query(i), first_block, passed);
+                        collector.scan_run_not_inlined(simd, store, query(i), first_block, passed);
                     }
                     if collector.limit() < limit {
                         slack.narrow_to_length(threshold, space.length(collector.limit()));
