@@ -89,7 +89,7 @@ pub(crate) fn plain_table(
     rows: impl Iterator<Item = Vec<comfy_table::Cell>>,
 ) -> String {
     let mut table = Table::new();
-    table.load_preset(comfy_table::presets::NOTHING).add_rows(rows);
+    table.load_style(comfy_table::presets::NOTHING).add_rows(rows);
     let is_number = |place| {
         table
             .row(0)

@@ -49,7 +49,7 @@ pub fn round_distance<F: Float>(value: f64) -> Result<F> {
 
 #[inline(always)]
 pub fn convert_one<T: Scalar, U: Scalar>(value: T) -> U {
-    if T::TYPE == U::TYPE { bytemuck::cast(value) } else { U::narrow(value.widen()) }
+    if T::TYPE == U::TYPE { bytemuck::cast(value) } else { U::narrow(value.as_f64()) }
 }
 
 #[inline(always)]

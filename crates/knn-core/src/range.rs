@@ -59,8 +59,8 @@ fn scan<F: Float>(groups: &[[F; LANES]], limit: F) -> (F, bool) {
 
 #[cold]
 fn first_fault<T: Scalar>(values: &[T], columns: usize, first_row: usize, limit: f64) -> Error {
-    let at = values.iter().take_while(|value| value.widen().abs() <= limit).count();
-    let (row, column, value) = (first_row + at / columns, at % columns, values[at].widen());
+    let at = values.iter().take_while(|value| value.as_f64().abs() <= limit).count();
+    let (row, column, value) = (first_row + at / columns, at % columns, values[at].as_f64());
     if value.is_finite() {
         Error::TooLarge { row, column, value }
     } else {

@@ -14,7 +14,7 @@ pub trait Scalar: Pod + PartialEq + fmt::Debug + Send + Sync + sealed::Sealed {
 
     /// The same value, exactly.
     #[doc(hidden)]
-    fn widen(self) -> f64;
+    fn as_f64(self) -> f64;
 
     /// Exact if this type holds the value.
     #[doc(hidden)]
@@ -82,7 +82,7 @@ macro_rules! impl_scalar {
             const TYPE: ScalarType = ScalarType::$variant;
 
             #[inline(always)]
-            fn widen(self) -> f64 {
+            fn as_f64(self) -> f64 {
                 self.into()
             }
             #[inline(always)]

@@ -16,7 +16,7 @@ pub(crate) struct Checksums(Vec<Hasher>);
 
 impl Checksums {
     pub(crate) fn of(bytes: &[u8]) -> Result<Self> {
-        Self::of_blocks(bytes.chunks_exact(BLOCK).collect(), |block| Ok(sum(block)))
+        Self::of_blocks(bytes.as_chunks::<BLOCK>().0.iter().collect(), |block| Ok(sum(block)))
     }
 
     /// Calls `sum` with each of `blocks`, unless one fails.

@@ -19,9 +19,9 @@ pub(crate) struct Base<F: Float> {
     pub(crate) index_in_f64: Index<f64>,
     pub(crate) scaler: Option<Scaler>,
     pub(crate) weights: Weights,
-    /// One for each row of the index, as is the next.
+    /// The weight of each row of the index.
     pub(crate) sample_weights: Option<Array<f64>>,
-    /// The user's row, if some were dropped.
+    /// The user's row for each row of the index, if some were dropped.
     pub(crate) training_rows: Option<Array<u32>>,
     pub(crate) feature_names: Option<Vec<String>>,
 }

@@ -10,7 +10,8 @@ pub(crate) enum SampleWeights {
     #[default]
     Equal,
     Given(Arc<Vec<f64>>),
-    /// So many did not fit. Setting an option cannot fail, so the error waits for their first use.
+    /// Copying this many weights ran out of memory. Setting an option cannot fail, so the error
+    /// waits for their first use.
     TooMany(usize),
 }
 

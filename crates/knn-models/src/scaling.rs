@@ -138,7 +138,7 @@ impl Scaler {
             for (out, row) in out.chunks_exact_mut(columns).zip(values.chunks_exact(columns)) {
                 let terms = row.iter().zip(&self.centres).zip(&self.scales);
                 for (out, ((value, centre), scale)) in out.iter_mut().zip(terms) {
-                    *out = F::from_f64((value.widen() - centre) / scale);
+                    *out = F::from_f64((value.as_f64() - centre) / scale);
                 }
             }
             check_finite(out, columns, 0).is_ok()
@@ -150,7 +150,7 @@ impl Scaler {
         check_finite(points.values(), columns, 0)?;
         scale((&mut scaled, points.values()));
         let at = scaled.iter().take_while(|value| value.to_f64().is_finite()).count();
-        let value = points.values()[at].widen();
+        let value = points.values()[at].as_f64();
         Err(Error::TooLarge { row: at / columns, column: at % columns, value })
     }
 }

@@ -53,7 +53,7 @@ impl Mahalanobis {
     pub fn rough_centre(points: &Points<impl Scalar>) -> Vec<f64> {
         let median = |column: usize| {
             let rows = points.rows().step_by(points.len() / 100 + 1);
-            let values = rows.map(|row| row[column].widen());
+            let values = rows.map(|row| row[column].as_f64());
             let mut values = Vec::from_iter(values.map(|x| if x.is_finite() { x } else { 0.0 }));
             values.sort_unstable_by(f64::total_cmp);
             let (last, at) =

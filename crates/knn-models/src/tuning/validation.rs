@@ -94,7 +94,7 @@ impl Validation {
 }
 
 impl Rounds<'_> {
-    /// If so there is one split, whose test rows are among its training rows, which are ascending.
+    /// Leave-one-out has a single split. Its training rows are sorted, and include its test rows.
     pub(super) fn leaves_one_out(&self) -> bool {
         *self.validation == Validation::LeaveOneOut
     }

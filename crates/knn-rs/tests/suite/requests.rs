@@ -51,7 +51,7 @@ pub(crate) fn assert_requests<F: Float>(
     let short: Vec<_> =
         exact.iter().map(|&r| if r > F::ZERO { r.next_down() } else { r }).collect();
     let left_out: Vec<_> = truths.iter().enumerate().map(|(i, truth)| truth[i % k].row).collect();
-    let (radii, left_out) = (Some(&exact[..]), Some(&left_out[..]).filter(|_| k < index.len()));
+    let (radii, left_out) = (Some(&exact[..]), (k < index.len()).then_some(&left_out[..]));
     let wishes = [
         Wish { radii, ..Wish::default() },
         Wish { radii: Some(&short), ..Wish::default() },

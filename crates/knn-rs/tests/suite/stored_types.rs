@@ -14,7 +14,7 @@ const QUERIES: usize = 7;
 /// `values` as the type `T` holds them, and those again in `f64`.
 fn stored_as<T: Scalar>(values: &Table<f64>) -> (Points<'static, T>, Table<f64>) {
     let narrow = Vec::from_iter(values.values().iter().map(|&value| T::narrow(value)));
-    let wide = narrow.iter().map(|value| value.widen()).collect();
+    let wide = narrow.iter().map(|value| value.as_f64()).collect();
     let columns = values.dimension();
     (Points::from_vec(narrow, columns).unwrap(), Points::from_vec(wide, columns).unwrap())
 }

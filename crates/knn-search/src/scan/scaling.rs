@@ -117,7 +117,7 @@ impl Scaling {
     #[inline(always)]
     pub(super) fn scale(&self, point: &[impl Scalar], values: &mut [f32]) {
         for (value, (&x, &origin)) in values.iter_mut().zip(point.iter().zip(&self.origin)) {
-            *value = ((x.widen() - origin) * self.gain) as f32;
+            *value = ((x.as_f64() - origin) * self.gain) as f32;
         }
     }
 }

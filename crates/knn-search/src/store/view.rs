@@ -48,7 +48,7 @@ impl<'a> View<'a> {
     /// That of the point at `slot`, whose first stored value is `first`.
     #[inline(always)]
     pub(crate) fn normalizer(self, slot: usize, first: impl Scalar) -> Normalizer {
-        Normalizer::new(self.norms[slot], self.is_centred, first.widen())
+        Normalizer::new(self.norms[slot], self.is_centred, first.as_f64())
     }
 
     /// Copies out the stored values of the point at `slot`.
@@ -109,7 +109,7 @@ impl<'a> View<'a> {
             let row = self.stored::<T>(slot as usize);
             *out = match self.norms {
                 [] => convert_one(row[axis]),
-                _ => F::from_f64(self.normalizer(slot as usize, row[0]).apply(row[axis].widen())),
+                _ => F::from_f64(self.normalizer(slot as usize, row[0]).apply(row[axis].as_f64())),
             };
         })
     }

@@ -33,7 +33,7 @@ fn holding_both(a: ScalarType, b: ScalarType) -> ScalarType {
 
 /// The value that fills a gap, for one, may need more digits than `T` has.
 fn narrowed<T: Scalar>(points: Points<'static, f64>) -> Result<AnyPoints<'static>> {
-    let fits = |&value: &f64| convert_one::<f64, T>(value).widen() == value;
+    let fits = |&value: &f64| convert_one::<f64, T>(value).as_f64() == value;
     let is_exact = T::TYPE != ScalarType::F64 && points.values().iter().all(fits);
     let points = AnyPoints::from(points);
     if is_exact { points.converted::<T>().map(AnyPoints::from) } else { Ok(points) }
