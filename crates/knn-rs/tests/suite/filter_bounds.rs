@@ -19,6 +19,8 @@ enum Strain {
     WorstRounding,
     /// Values of the largest code, whose products come nearest to overflowing.
     SaturatedCodes,
+    /// The same on just the axes whose products AVX2 adds in 16 bits.
+    SaturatedFours,
     HugeOutliers,
     /// Rows too large to be coded at all.
     Uncodable,
@@ -50,6 +52,8 @@ fn strained<F: Float>(strain: Strain, columns: usize) -> Table<F> {
             Strain::WorstRounding => (2.0 * noise).round() + 0.499 * sign(row / 2),
             Strain::SaturatedCodes if random.random_bool(0.05) => noise,
             Strain::SaturatedCodes => sign(row),
+            Strain::SaturatedFours if column % 4 > 1 => 0.01 * noise,
+            Strain::SaturatedFours => sign(row + column / 8) * (1.0 + 0.03 * noise),
             Strain::HugeOutliers if row % 500 == 0 => 1e9 * noise,
             Strain::Uncodable if row % 100 == 5 => largest * noise,
             Strain::OneHugeColumn if column == 1 => 1e6 * (3.0 * noise).round(),
@@ -84,6 +88,7 @@ fn no_bound_rules_out_a_true_neighbor(
     #[values(
         Strain::WorstRounding,
         Strain::SaturatedCodes,
+        Strain::SaturatedFours,
         Strain::HugeOutliers,
         Strain::Uncodable,
         Strain::OneHugeColumn,

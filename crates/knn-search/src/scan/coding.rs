@@ -7,7 +7,10 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16, u8x64, u32x16, u64x8};
 use knn_core::simd::LANES;
 
-use super::instructions::{absolute_differences, add_dot_products, largest_signed_code};
+use super::instructions::{
+    SHARED_TOTAL, absolute_differences, add_dot_products, add_two_dot_products, adds_in_16_bits,
+    largest_shared_total,
+};
 use super::threshold::{Rounding, Threshold};
 
 /// Keeps errors above 0, so that no product of 0 and infinity arises, and covers f32 underflow.
@@ -50,6 +53,16 @@ pub(super) trait Coding {
     fn broadcast<S: Simd>(simd: S, word: Self::Word) -> u8x64<S>;
 
     fn accumulate<S: Simd>(sums: i32x16<S>, points: u8x64<S>, query: u8x64<S>) -> i32x16<S>;
+
+    /// [`Coding::accumulate`] for two words.
+    #[inline(always)]
+    fn accumulate_two<S: Simd>(
+        sums: i32x16<S>,
+        points: [u8x64<S>; 2],
+        query: [u8x64<S>; 2],
+    ) -> i32x16<S> {
+        Self::accumulate(Self::accumulate(sums, points[0], query[0]), points[1], query[1])
+    }
 
     /// One sum for each point of a block, from the sums of its first and last strip.
     fn merge<S: Simd>(first: i32x16<S>, last: i32x16<S>) -> f32x16<S>;
@@ -96,7 +109,7 @@ impl Coding for Products {
     fn encode<S: Simd>(simd: S, values: &[f32], is_query: bool, bytes: &mut [u8]) -> Threshold {
         // The instructions multiply unsigned bytes by signed ones, so points are shifted up.
         const SHIFT: f32 = 128.0;
-        let (top, shift) = if is_query { (largest_signed_code(simd), 0.0) } else { (127.0, SHIFT) };
+        let shift = if is_query { 0.0 } else { SHIFT };
         let blocks = values.as_chunks::<LANES>().0;
         let zero = f32x16::splat(simd, 0.0);
         let mut largest = f32x16::splat(simd, LEAST_ERROR);
@@ -109,6 +122,10 @@ impl Coding for Products {
             let rounding = Rounding { error: f32::INFINITY, step: 0.0, square: 0.0 };
             return Threshold::open(0, rounding);
         }
+        let (largest, top) = match is_query && adds_in_16_bits(simd) {
+            true => (largest.max(largest_shared_total(values)), SHARED_TOTAL),
+            false => (largest, 127.0),
+        };
         let (step, units) = (largest / top, top / largest);
         let (mut total, mut residue, mut squares) = (zero, zero, i32x16::splat(simd, 0));
         for (block, bytes) in blocks.iter().zip(bytes.as_chunks_mut().0) {
@@ -156,6 +173,15 @@ impl Coding for Products {
     #[inline(always)]
     fn accumulate<S: Simd>(sums: i32x16<S>, points: u8x64<S>, query: u8x64<S>) -> i32x16<S> {
         add_dot_products(sums, points, query)
+    }
+
+    #[inline(always)]
+    fn accumulate_two<S: Simd>(
+        sums: i32x16<S>,
+        points: [u8x64<S>; 2],
+        query: [u8x64<S>; 2],
+    ) -> i32x16<S> {
+        add_two_dot_products(sums, points, query)
     }
 
     #[inline(always)]

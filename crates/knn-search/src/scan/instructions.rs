@@ -5,14 +5,52 @@ use fearless_simd::Level;
 use fearless_simd::prelude::*;
 use fearless_simd::{i16x32, i32x16, u8x64, u16x32, u32x16, u64x8};
 
-/// The largest magnitude that [`add_dot_products`] allows in a signed byte.
+/// Whether products are added in 16 bits first, which limits the signed bytes.
 #[inline(always)]
-pub(super) fn largest_signed_code<S: Simd>(simd: S) -> f32 {
+pub(super) fn adds_in_16_bits<S: Simd>(simd: S) -> bool {
     match simd.level() {
-        // AVX2 adds pairs of products in 16 bits, and 2 × 255 × 64 only just fits.
         #[cfg(target_arch = "x86_64")]
-        Level::Avx2(_) => 64.0,
-        _ => 127.0,
+        Level::Avx2(_) => true,
+        _ => false,
+    }
+}
+
+/// The largest total of the positive, or of the negative, `values` whose products share 16 bits.
+/// Scaled so that this is [`SHARED_TOTAL`] and then rounded, they can be the signed bytes.
+#[inline(always)]
+pub(super) fn largest_shared_total(values: &[f32]) -> f32 {
+    let halves = values
+        .as_chunks::<8>()
+        .0
+        .iter()
+        .flat_map(|v| [[v[0], v[1], v[4], v[5]], [v[2], v[3], v[6], v[7]]]);
+    let totals = halves.flat_map(|four| {
+        [1.0, -1.0].map(|sign| four.iter().map(|value| (sign * value).max(0.0)).sum())
+    });
+    totals.fold(0.0, f32::max)
+}
+
+/// Rounding four values adds at most 2, and 128 × 255 just fits in 16 bits.
+pub(super) const SHARED_TOTAL: f32 = 126.0;
+
+/// [`add_dot_products`] twice. With AVX2 this takes three multiplications in place of four, and is
+/// 1.3 times as fast. Four at once gain only a twentieth more, and need coarser bytes.
+#[inline(always)]
+pub(super) fn add_two_dot_products<S: Simd>(
+    sums: i32x16<S>,
+    unsigned: [u8x64<S>; 2],
+    signed: [u8x64<S>; 2],
+) -> i32x16<S> {
+    match sums.token().level() {
+        #[cfg(target_arch = "x86_64")]
+        Level::Avx2(cpu) => {
+            let both =
+                x86::two_dots_avx2(cpu, [*unsigned[0], *unsigned[1]], [*signed[0], *signed[1]]);
+            sums + i32x16::simd_from(sums.token(), both)
+        }
+        _ => {
+            add_dot_products(add_dot_products(sums, unsigned[0], signed[0]), unsigned[1], signed[1])
+        }
     }
 }
 
@@ -81,6 +119,23 @@ mod x86 {
             let ones = _mm256_set1_epi16(1);
             let low = _mm256_madd_epi16(_mm256_maddubs_epi16(a[0], b[0]), ones);
             cast([low, _mm256_madd_epi16(_mm256_maddubs_epi16(a[1], b[1]), ones)])
+        }
+    );
+
+    kernel!(
+        #[inline(always)]
+        pub(super) fn two_dots_avx2(cpu: Avx2, a: [[u8; 64]; 2], b: [[u8; 64]; 2]) -> [i32; 16] {
+            let (a, b): ([__m256i; 4], [__m256i; 4]) = (cast(a), cast(b));
+            let low = _mm256_add_epi16(
+                _mm256_maddubs_epi16(a[0], b[0]),
+                _mm256_maddubs_epi16(a[2], b[2]),
+            );
+            let high = _mm256_add_epi16(
+                _mm256_maddubs_epi16(a[1], b[1]),
+                _mm256_maddubs_epi16(a[3], b[3]),
+            );
+            let ones = _mm256_set1_epi16(1);
+            cast([_mm256_madd_epi16(low, ones), _mm256_madd_epi16(high, ones)])
         }
     );
 

@@ -6,6 +6,7 @@ use knn_core::simd::LANES;
 
 use super::codes::{PANEL, PANEL_BLOCKS};
 use super::coding::Coding;
+use super::instructions::adds_in_16_bits;
 use super::threshold::{BlockRounding, Threshold};
 
 /// Six queries by four strips take 24 of AVX-512's 32 registers.
@@ -78,7 +79,12 @@ impl<Word: Copy> Panel<'_, Word> {
                         }
                         (64, _) => self.tile::<C, S, 1, 4>(simd, done, thresholds, results),
                         // AVX2 has half as many registers, half as wide.
-                        (32, 2..) => self.tile::<C, S, 2, 2>(simd, done, thresholds, results),
+                        (32, 3..) if C::STRIPS == 1 => {
+                            self.tile::<C, S, 3, 1>(simd, done, thresholds, results)
+                        }
+                        (32, 2..) if C::STRIPS == 2 => {
+                            self.tile::<C, S, 2, 2>(simd, done, thresholds, results)
+                        }
                         _ => self.tile::<C, S, 1, 2>(simd, done, thresholds, results),
                     };
                 }
@@ -116,7 +122,19 @@ impl<Word: Copy> Panel<'_, Word> {
                     sums[v][q] = i32x16::splat(simd, thresholds[q].bias);
                 }
             }
-            for word in 0..words {
+            let pairs = if adds_in_16_bits(simd) && C::STRIPS == 1 { words / 2 } else { 0 };
+            for pair in 0..pairs {
+                for v in 0..V {
+                    let [first, second] = &strips[v].as_chunks().0[pair];
+                    let points = [u8x64::from_slice(simd, first), u8x64::from_slice(simd, second)];
+                    for q in 0..Q {
+                        let [first, second] = queries[q].as_chunks().0[pair];
+                        let query = [C::broadcast(simd, first), C::broadcast(simd, second)];
+                        sums[v][q] = C::accumulate_two(sums[v][q], points, query);
+                    }
+                }
+            }
+            for word in 2 * pairs..words {
                 let mut points = [u8x64::splat(simd, 0); V];
                 for v in 0..V {
                     points[v] = u8x64::from_slice(simd, &strips[v][word]);
