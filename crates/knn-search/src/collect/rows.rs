@@ -2,11 +2,11 @@
 //!
 //! This is compiled once for every stored type, and not into each search.
 
-use fearless_simd::Simd;
+use fearless_simd::prelude::*;
 use knn_core::convert::convert;
 use knn_core::interrupt::poll_after;
 use knn_core::memory::Buffer;
-use knn_core::simd::set_bits;
+use knn_core::simd::{LANES, set_bits};
 use knn_core::{Float, Result, Scalar, ScalarType, vectorized, with_scalar};
 use knn_metrics::kernel::{Fold, Kernel, Squares, fold_rows};
 use knn_metrics::space::{Normalizer, OwnMetric, Space, checked_distance};
@@ -63,6 +63,12 @@ impl Reading for NearlyUnit {
     }
 }
 
+/// Whether four rows' sums leave half of 16 registers free.
+#[inline(always)]
+fn holds_four_sums<S: Simd, F: Float>(_: S) -> bool {
+    4 * LANES * size_of::<F>() <= 8 * S::u8s::LEN
+}
+
 impl RowSums<'_> {
     /// Writes the sum to the point at each of `slots`, of which there are at most 64.
     pub(crate) fn write(&self, slots: &[u32], sums: &mut [f64]) -> Result<()> {
@@ -101,16 +107,23 @@ impl RowSums<'_> {
         })
     }
 
-    /// Sums in the type `F`, four rows at a time so that their additions overlap.
+    /// Sums in the type `F`, several rows at a time so that their additions overlap.
     fn fold_as<K: Fold, F: Float, T: Scalar, R: Reading>(
         &self,
         (slots, wanted, sums): (&[u32], u64, &mut [f64]),
     ) {
         vectorized!(simd => {
             let (rows, mut places) = (*self, set_bits(wanted));
-            for _ in 0..wanted.count_ones() / 4 {
-                let four = [(); 4].map(|()| places.next().unwrap_or_default());
-                rows.fold_some::<K, _, F, T, R, 4>(simd, four, slots, sums);
+            if holds_four_sums::<_, F>(simd) {
+                for _ in 0..wanted.count_ones() / 4 {
+                    let four = [(); 4].map(|()| places.next().unwrap_or_default());
+                    rows.fold_some::<K, _, F, T, R, 4>(simd, four, slots, sums);
+                }
+            } else {
+                for _ in 0..wanted.count_ones() / 2 {
+                    let two = [(); 2].map(|()| places.next().unwrap_or_default());
+                    rows.fold_some::<K, _, F, T, R, 2>(simd, two, slots, sums);
+                }
             }
             for place in places {
                 rows.fold_some::<K, _, F, T, R, 1>(simd, [place], slots, sums);
