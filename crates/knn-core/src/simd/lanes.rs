@@ -32,7 +32,7 @@ pub fn set_bits(bits: impl Into<u64>) -> impl Iterator<Item = usize> {
 /// A type that fills lanes.
 pub trait Element: SimdElement + Pod + Send + Sync {
     /// 64 bytes of it.
-    type Vector<S: Simd>: SimdBase<S, Element = Self>;
+    type Vector<S: Simd>: SimdBase<S, Element = Self> + SimdSplit<S>;
 }
 
 impl Element for u32 {
@@ -133,11 +133,16 @@ impl<S: Simd, T: Element> Lanes<S, T> {
     #[inline(always)]
     pub fn store_selected(self, mask: Mask, out: &mut [T]) {
         let out = &mut out[..LANES];
-        let [low, high] = Self::part_masks(self.0[0].token(), mask);
-        self.0[0].compress(low).store_slice(&mut out[..Self::PART]);
-        if Self::SPLIT {
-            let taken = (mask & first_lanes(Self::PART)).count_ones() as usize;
-            self.0[1].compress(high).store_slice(&mut out[taken..][..Self::PART]);
+        for part in 0..LANES / Self::PART {
+            let first = part * Self::PART;
+            // With AVX2, joining two packed registers costs more than storing each where it belongs.
+            if S::u8s::LEN == 32 {
+                let (low, high) = self.0[part].split();
+                pack(low, mask, first, out);
+                pack(high, mask, first + Self::PART / 2, out);
+            } else {
+                pack(self.0[part], mask, first, out);
+            }
         }
     }
 
@@ -224,6 +229,14 @@ impl<S: Simd, T: Element> Sub for Lanes<S, T> {
 impl<S: Simd, T: Element> Mul for Lanes<S, T> {
     type Output = Self;
     lanewise!(mul);
+}
+
+/// [`Lanes::store_selected`] for a `vector` of the lanes from `first` on.
+#[inline(always)]
+fn pack<S: Simd, V: SimdBase<S>>(vector: V, mask: Mask, first: usize, out: &mut [V::Element]) {
+    let taken = (mask & first_lanes(first)).count_ones() as usize;
+    let selected = SimdMask::from_bitmask(vector.token(), u64::from(mask >> first));
+    vector.compress(selected).store_slice(&mut out[taken..][..V::LEN]);
 }
 
 /// Calls `visit` with the values of two points, 16 axes at a time. Lanes left over are 0 in both.
