@@ -16,13 +16,6 @@ use crate::Algorithm;
 /// Beyond this many bytes of points, fetching them scattered means waiting for memory.
 const CACHE_BYTES: f64 = 16e6;
 
-/// Beyond this many bytes, one query's wide points have left the core's own cache before the next
-/// query reads them. A scan shares them between queries, and a tree does not.
-const CORE_CACHE_BYTES: f64 = 1e6;
-
-/// Sorting and reporting one neighbour.
-const SORT: f64 = 8.0;
-
 const LEAF: f64 = RUN_SLOTS as f64;
 
 pub(super) struct Costs<'a> {
@@ -75,21 +68,17 @@ impl<'a> Costs<'a> {
             build += 150e3 + 600.0 * self.dimension + n * (22.0 + 0.15 * self.dimension);
         }
         // The number of times that a nearer point displaces one of the k.
-        let displacements = k * (n / k).ln();
-        let collect = |each: f64| if self.has_radius { SORT * k } else { each * displacements };
+        let displacements = if self.has_radius { k } else { k * (n / k).ln() };
         let query = if self.filters(len) {
             // Without AVX-512 the filter is three times slower, and the rest only 1.6 times.
             let handicap = if matches!(instruction_set(), Ok("avx512")) { 1.0 } else { 1.9 };
             let measure = 6.0 + 0.03 * self.bytes;
-            // Many neighbours are measured in runs that the queries share, as in a plain scan.
-            let neighbors = (k * measure).min(n * self.scan_point);
             n * (0.052 + 0.0024 * self.dimension * handicap)
-                + collect(13.0)
+                + 13.0 * displacements
                 + 47.0 * (n / k).ln()
-                + neighbors
-                + n * unresolved * measure
+                + (k + n * unresolved) * measure
         } else {
-            n * self.scan_point + collect(9.0)
+            n * self.scan_point + 9.0 * displacements
         };
         build + queries as f64 * query
     }
@@ -110,9 +99,7 @@ impl<'a> Costs<'a> {
         let (k, points) = (self.k as f64, work.points.min(n));
         // Nearest leaves first, so most of the points measured displace none of the k.
         let displacements = k * (points / k).ln().max(0.0) * (points / n).max(0.3);
-        let is_uncached = self.space.dimension() > NARROW && points * self.bytes > CORE_CACHE_BYTES;
-        let leaves = points * self.leaf_point * if is_uncached { 1.6 } else { 1.0 };
-        let query = SORT * k + 6.0 * displacements + nodes * self.node + leaves;
+        let query = 8.0 * k + 6.0 * displacements + nodes * self.node + points * self.leaf_point;
         waits * (build + queries as f64 * query)
     }
 

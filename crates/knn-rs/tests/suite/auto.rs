@@ -35,21 +35,6 @@ fn one_query_does_not_repay_a_tree() {
     );
 }
 
-#[rstest]
-#[case(8000, 64, 13.0)]
-#[case(5000, 768, 39.2)]
-#[case(20_000, 200, 19.0)]
-fn a_radius_that_takes_in_many_wide_points_gets_brute_force(
-    #[case] len: usize,
-    #[case] columns: usize,
-    #[case] radius: f64,
-) {
-    let points = Shape::Gaussian.generate::<f64>(len, columns, 0).unwrap();
-    let hints = Hints { radius: Some(radius), queries: Some(len), ..Hints::default() };
-    let index = Index::with_algorithm(&points, Euclidean, hints).unwrap();
-    assert_eq!(index.algorithm(), Algorithm::BruteForce);
-}
-
 #[test]
 fn a_true_metric_of_the_users_own_gets_the_ball_tree() {
     let points = Shape::Uniform.generate::<f32>(20_000, 2, 0).unwrap();
