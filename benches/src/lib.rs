@@ -18,5 +18,4 @@ pub use timing::fastest;
 #[doc = include_str!("../../docs/guide.md")]
 #[doc = include_str!("../../docs/models.md")]
 #[doc = include_str!("../../docs/file-format.md")]
-#[doc = include_str!("../../docs/gpu.md")]
 struct Manual;

@@ -111,10 +111,6 @@ pub enum Error {
     #[error("not enough memory for {bytes} bytes")]
     OutOfMemory { bytes: u128 },
 
-    /// A GPU was asked for, but there is none, it cannot do this search, or it failed.
-    #[error("cannot search on the GPU: {cause}")]
-    Gpu { cause: String },
-
     /// Ctrl-C stopped the work, which happens only under Python.
     #[doc(hidden)]
     #[error("interrupted")]

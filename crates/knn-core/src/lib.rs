@@ -1,6 +1,5 @@
 #![doc = include_str!("../README.md")]
 
-mod device;
 mod error;
 mod file_fault;
 mod float;
@@ -19,7 +18,6 @@ pub mod range;
 #[doc(hidden)]
 pub mod simd;
 
-pub use device::{CudaParams, Device};
 pub use error::{Error, Result};
 pub use file_fault::FileFault;
 pub use float::Float;

@@ -5,7 +5,7 @@ use std::ops::{Deref, Range};
 use std::sync::Arc;
 
 use bytemuck::Pod;
-use knn_core::{Device, Error, FileFault, Float, Result};
+use knn_core::{Error, FileFault, Float, Result};
 use knn_metrics::Metric;
 use serde::de::DeserializeOwned;
 
@@ -27,10 +27,7 @@ impl Reader {
         let loaded = restore(&mut reader).and_then(|value| reader.finish().map(|()| value));
         loaded.map_err(|error| {
             let error = match error {
-                Error::File { .. }
-                | Error::Metric(_)
-                | Error::OutOfMemory { .. }
-                | Error::Gpu { .. } => error,
+                Error::File { .. } | Error::Metric(_) | Error::OutOfMemory { .. } => error,
                 // What would have been refused from a user cannot have been saved.
                 invalid => Error::damaged(invalid),
             };
@@ -42,9 +39,6 @@ impl Reader {
     }
 
     fn finish(&self) -> Result<()> {
-        if self.0.device != Device::Cpu {
-            return Err(Error::Gpu { cause: "load the file as an Index or a model".to_owned() });
-        }
         self.refuse_unread(|name| !IGNORABLE.iter().any(|prefix| name.starts_with(prefix)))
     }
 
@@ -69,11 +63,6 @@ impl Reader {
     /// Whether the arrays were checked against their checksums.
     pub fn is_verified(&self) -> bool {
         self.0.verified
-    }
-
-    /// The device that the user asked for. Whoever takes it must search there.
-    pub fn take_device(&mut self) -> Device {
-        std::mem::take(&mut self.0.device)
     }
 
     /// An error unless the file holds that kind of index or model.

@@ -9,7 +9,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use knn_core::{Device, Error, Float, Result};
+use knn_core::{Error, Float, Result};
 use knn_metrics::Metric;
 use serde::de::DeserializeOwned;
 
@@ -32,7 +32,6 @@ pub struct SavedFile {
     pub(crate) verified: bool,
     /// An `Arc<dyn Metric<F>>`.
     pub(crate) own_metric: Option<Box<dyn Any + Send + Sync>>,
-    pub(crate) device: Device,
 }
 
 impl SavedFile {
@@ -109,13 +108,6 @@ impl SavedFile {
         Self { own_metric: Some(Box::new(metric)), ..self }
     }
 
-    /// Has the `Index` or the model that is loaded from it search on `device`. For a GPU, a saved
-    /// tree is rebuilt as brute force.
-    #[must_use]
-    pub fn with_device(self, device: Device) -> Self {
-        Self { device, ..self }
-    }
-
     /// Calls `open` with the file at `path`, once its start and its length are known to be right.
     fn at(path: &Path, open: impl FnOnce(File, Preamble) -> Result<Self>) -> Result<Self> {
         let checked = || {
@@ -170,7 +162,6 @@ impl SavedFile {
             arrays,
             verified: checksums.is_some(),
             own_metric: None,
-            device: Device::Cpu,
         })
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use knn_core::{CudaParams, Device, Error, Result};
+use knn_core::{Error, Result};
 
 #[cfg(feature = "balltree")]
 use crate::BallTreeParams;
@@ -12,7 +12,7 @@ use crate::KdTreeParams;
 
 /// A kind of index and its options. The choice changes speed, never answers.
 ///
-/// It parses from, and displays as, `auto`, `brute`, `kd` or `ball`. On a GPU it displays as `cuda`.
+/// It parses from, and displays as, `auto`, `brute`, `kd` or `ball`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Algorithm {
@@ -20,10 +20,6 @@ pub enum Algorithm {
     Auto(Hints),
     /// A [`BruteForce`](crate::BruteForce).
     BruteForce,
-    /// Brute force on an NVIDIA GPU. Building it needs the `cuda` feature, and a metric that sums
-    /// squares: Euclidean, squared Euclidean, cosine, correlation, Mahalanobis or haversine. It is
-    /// saved as brute force.
-    Cuda(CudaParams),
     /// A [`KdTree`](crate::KdTree).
     #[cfg(feature = "kdtree")]
     KdTree(KdTreeParams),
@@ -44,7 +40,7 @@ pub struct Hints {
 }
 
 impl Algorithm {
-    /// Each kind of index for the processor, with its default options, for comparing them.
+    /// Each kind of index with its default options, for comparing them.
     pub fn each_index() -> impl Iterator<Item = Self> {
         [
             Self::BruteForce,
@@ -54,33 +50,6 @@ impl Algorithm {
             Self::BallTree(BallTreeParams::new()),
         ]
         .into_iter()
-    }
-
-    /// The algorithm for `device`. A GPU has only brute force, so a tree there is an error.
-    ///
-    /// ```
-    /// use knn_index::{Algorithm, CudaParams};
-    ///
-    /// assert_eq!(Algorithm::default().on("cuda".parse()?)?, Algorithm::Cuda(CudaParams::default()));
-    /// # Ok::<(), knn_index::Error>(())
-    /// ```
-    pub fn on(self, device: Device) -> Result<Self> {
-        match (self, device) {
-            (Self::Auto(_) | Self::BruteForce | Self::Cuda(_), Device::Cuda(params)) => {
-                Ok(Self::Cuda(params))
-            }
-            #[cfg(any(feature = "kdtree", feature = "balltree"))]
-            (_, Device::Cuda(_)) => {
-                Err(Error::Gpu { cause: "it has no trees, so choose auto or brute".to_owned() })
-            }
-            (Self::Cuda(_), _) => Ok(Self::BruteForce),
-            _ => Ok(self),
-        }
-    }
-
-    /// Where it searches.
-    pub fn device(self) -> Device {
-        if let Self::Cuda(params) = self { Device::Cuda(params) } else { Device::Cpu }
     }
 
     pub(crate) fn is_ball_tree(self) -> bool {
@@ -94,7 +63,6 @@ impl Algorithm {
         match self {
             Self::Auto(_) => "auto",
             Self::BruteForce => "brute",
-            Self::Cuda(_) => "cuda",
             #[cfg(feature = "kdtree")]
             Self::KdTree(_) => "kd",
             #[cfg(feature = "balltree")]

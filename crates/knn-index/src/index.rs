@@ -4,10 +4,9 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use knn_core::{AnyPoints, CudaParams, Float, IntoPoints, Result};
+use knn_core::{AnyPoints, Float, IntoPoints, Result};
 use knn_metrics::Metric;
 use knn_search::engine::{Engine, HasEngine};
-use knn_search::scan::Scan;
 use knn_search::store::Embedded;
 use knn_search::threads::interruptible;
 use knn_search::{Search, TreeStats};
@@ -16,7 +15,6 @@ use knn_search::{Search, TreeStats};
 use crate::BallTree;
 #[cfg(feature = "kdtree")]
 use crate::KdTree;
-use crate::cuda::Cuda;
 use crate::{Algorithm, BruteForce, auto};
 
 /// An exact nearest-neighbour index of any kind. Search it through [`Search`].
@@ -47,7 +45,6 @@ pub struct Index<F: Float>(pub(crate) Arc<Inner>, PhantomData<F>);
 #[derive(Debug)]
 pub(crate) enum Inner {
     BruteForce(BruteForce<f64>),
-    Cuda(Cuda),
     #[cfg(feature = "kdtree")]
     KdTree(KdTree<f64>),
     #[cfg(feature = "balltree")]
@@ -59,7 +56,6 @@ macro_rules! each_kind {
     ($any:expr, $index:ident => $body:expr) => {
         match &*$any.0 {
             $crate::index::Inner::BruteForce($index) => $body,
-            $crate::index::Inner::Cuda($index) => $body,
             #[cfg(feature = "kdtree")]
             $crate::index::Inner::KdTree($index) => $body,
             #[cfg(feature = "balltree")]
@@ -104,16 +100,11 @@ impl<F: Float> Index<F> {
         match algorithm {
             Algorithm::Auto(hints) => Self::build(points, auto::choose(points, hints)?),
             Algorithm::BruteForce => Ok(BruteForce::<F>::build(points)?.into()),
-            Algorithm::Cuda(params) => Self::on_gpu(Scan::build(points)?, params),
             #[cfg(feature = "kdtree")]
             Algorithm::KdTree(params) => Ok(params.build_embedded::<F>(points)?.into()),
             #[cfg(feature = "balltree")]
             Algorithm::BallTree(params) => Ok(params.build_embedded::<F>(points)?.into()),
         }
-    }
-
-    pub(crate) fn on_gpu(scan: Scan, params: CudaParams) -> Result<Self> {
-        Ok(Self(Arc::new(Inner::Cuda(Cuda::new(scan, params)?)), PhantomData))
     }
 
     /// The same index, to ask with `f64` queries and get `f64` distances. It shares the points.
@@ -150,7 +141,6 @@ impl<F: Float> Index<F> {
     pub fn algorithm(&self) -> Algorithm {
         match &*self.0 {
             Inner::BruteForce(_) => Algorithm::BruteForce,
-            Inner::Cuda(cuda) => Algorithm::Cuda(cuda.params),
             #[cfg(feature = "kdtree")]
             Inner::KdTree(tree) => tree.params().into(),
             #[cfg(feature = "balltree")]
@@ -161,7 +151,7 @@ impl<F: Float> Index<F> {
     /// The depth, balance and overlap of the tree, unless this is brute force.
     pub fn tree_stats(&self) -> Result<Option<TreeStats>> {
         match &*self.0 {
-            Inner::BruteForce(_) | Inner::Cuda(_) => Ok(None),
+            Inner::BruteForce(_) => Ok(None),
             #[cfg(feature = "kdtree")]
             Inner::KdTree(tree) => tree.stats().map(Some),
             #[cfg(feature = "balltree")]

@@ -4,7 +4,6 @@
 mod algorithm;
 mod auto;
 mod brute_force;
-mod cuda;
 #[macro_use]
 mod index;
 #[cfg(feature = "save")]
@@ -19,7 +18,7 @@ pub use knn_balltree::{BallTree, BallTreeParams};
 pub use knn_file::{Contents, Kind, Load, Save, SavedFile};
 #[cfg(feature = "kdtree")]
 pub use knn_kdtree::{KdTree, KdTreeParams, SplitAxis};
-pub use knn_metrics::{self as metrics, AnyPoints, CudaParams, Device, Error, Points, Result};
+pub use knn_metrics::{self as metrics, AnyPoints, Error, Points, Result};
 pub use knn_search::{
     Graph, Neighbor, Neighbors, QueryBuffer, QueryStats, Request, RowSink, Search, Sink, TreeStats,
 };

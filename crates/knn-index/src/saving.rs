@@ -2,12 +2,11 @@
 
 use std::marker::PhantomData;
 
-use knn_core::{Device, Float, Result};
+use knn_core::{Float, Result};
 use knn_file::{Kind, Load, Reader, Save, Writer};
 use knn_search::save;
 use knn_search::scan::Scan;
 
-use crate::cuda::Cuda;
 use crate::{Algorithm, BruteForce, Index};
 
 impl<F: Float> Save for BruteForce<F> {
@@ -29,12 +28,6 @@ impl<F: Float> BruteForce<F> {
     }
 }
 
-impl Save for Cuda {
-    fn describe<'a>(&'a self, file: &mut Writer<'a>) -> Result<()> {
-        save::save(&self.engine.scan, file)
-    }
-}
-
 impl<F: Float> Save for Index<F> {
     fn describe<'a>(&'a self, file: &mut Writer<'a>) -> Result<()> {
         each_kind!(self, index => index.describe(file))
@@ -52,15 +45,7 @@ impl<F: Float> Index<F> {
     /// The index in `file`, which may be a model's.
     #[doc(hidden)]
     pub fn restore_within(file: &mut Reader) -> Result<Self> {
-        let saved = file.contents().index.algorithm.parse();
-        if let Device::Cuda(params) = file.take_device() {
-            let scan = match saved {
-                Ok(Algorithm::BruteForce) => save::load::<F, _>(file, Scan::build)?,
-                _ => save::rebuild::<F, _>(file, Scan::build)?,
-            };
-            return Self::on_gpu(scan, params);
-        }
-        match saved {
+        match file.contents().index.algorithm.parse() {
             Ok(Algorithm::BruteForce) => Ok(BruteForce::<F>::restore_within(file)?.into()),
             #[cfg(feature = "kdtree")]
             Ok(Algorithm::KdTree(_)) => Ok(crate::KdTree::<F>::restore_within(file)?.into()),

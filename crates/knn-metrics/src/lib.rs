@@ -17,8 +17,8 @@ pub use knn_core::nalgebra;
 #[cfg(feature = "ndarray")]
 pub use knn_core::ndarray;
 pub use knn_core::{
-    AnyPoints, CudaParams, Device, Error, FileFault, Float, IntoPoints, Points, Result, Scalar,
-    ScalarType, f16, instruction_set,
+    AnyPoints, Error, FileFault, Float, IntoPoints, Points, Result, Scalar, ScalarType, f16,
+    instruction_set,
 };
 pub use metric::Metric;
 pub use metrics::{

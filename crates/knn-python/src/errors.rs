@@ -3,7 +3,7 @@
 use knn_core::memory::TryVec;
 use knn_index::Error;
 use knn_index::metrics::FileFault;
-use pyo3::exceptions::{PyMemoryError, PyRuntimeError, PyValueError};
+use pyo3::exceptions::{PyMemoryError, PyValueError};
 use pyo3::prelude::*;
 
 pub(crate) fn to_python(error: Error) -> PyErr {
@@ -16,7 +16,6 @@ pub(crate) fn to_python(error: Error) -> PyErr {
             std::io::Error::new(cause.kind(), message).into()
         }
         Error::OutOfMemory { .. } => PyMemoryError::new_err(message),
-        Error::Gpu { .. } => PyRuntimeError::new_err(message),
         Error::NotFinite { row, column, .. } | Error::TooLarge { row, column, .. } => {
             about_a_cell(message, row, column)
         }

@@ -82,24 +82,7 @@ pub(crate) fn unpickle(
     bytes: &[u8],
     metric: Option<Bound<'_, PyAny>>,
 ) -> PyResult<Model> {
-    File::of(read(py, bytes.len(), || SavedFile::from_bytes(bytes))?, bytes.len())?
-        .load(py, metric, "cpu")
-}
-
-/// `model` itself if it searches on `device`, and otherwise a copy that does.
-#[pyfunction]
-pub(crate) fn on_device<'py>(
-    model: Bound<'py, Model>,
-    device: &str,
-) -> PyResult<Bound<'py, Model>> {
-    let (py, own) = (model.py(), model.get());
-    if own.loaded.index().algorithm().device() == device.parse().map_err(to_python)? {
-        return Ok(model);
-    }
-    let copy = || SavedFile::from_bytes(&Annotated(own, None, None).to_bytes()?);
-    let mut file = File::of(transfer(py, Jobs::ALL, own.index_bytes(), copy)?, own.index_bytes())?;
-    let metric = own.metric.as_ref().map(|metric| metric.bind(py).clone());
-    Bound::new(py, file.load(py, metric, device)?)
+    File::of(read(py, bytes.len(), || SavedFile::from_bytes(bytes))?, bytes.len())?.load(py, metric)
 }
 
 /// A verified file, which says what loading it will need.
@@ -130,15 +113,9 @@ impl File {
         Self::of(read(py, bytes, open)?, bytes)
     }
 
-    fn load(
-        &mut self,
-        py: Python<'_>,
-        metric: Option<Bound<'_, PyAny>>,
-        device: &str,
-    ) -> PyResult<Model> {
-        let saved =
+    fn load(&mut self, py: Python<'_>, metric: Option<Bound<'_, PyAny>>) -> PyResult<Model> {
+        let mut saved =
             self.saved.take().ok_or_else(|| PyValueError::new_err("it is loaded already"))?;
-        let mut saved = saved.with_device(device.parse().map_err(to_python)?);
         let metric = metric.filter(|_| self.needs_metric);
         let record: Option<MetricRecord> =
             metric.as_ref().map(|metric| metric.extract()).transpose()?;

@@ -25,7 +25,6 @@ pub(crate) struct Indexing<'py> {
     metric_object: Bound<'py, PyAny>,
     metric: MetricRecord,
     algorithm: String,
-    device: String,
     k: Option<usize>,
     radius: Option<f64>,
     jobs: Jobs,
@@ -37,7 +36,6 @@ impl Indexing<'_> {
             Algorithm::Auto(hints) => Hints { k: self.k, radius: self.radius, ..hints }.into(),
             chosen => chosen,
         };
-        let algorithm = self.device.parse().and_then(|own| algorithm.on(own)).map_err(to_python)?;
         Ok((self.metric.build(self.metric_object.py()).map_err(to_python)?, algorithm))
     }
 

@@ -27,7 +27,7 @@ mod _native {
     #[pymodule_export]
     use crate::{
         dbscan::{cluster, cluster_graph},
-        files::{File, on_device, save, unpickle},
+        files::{File, save, unpickle},
         fit::{fit_classifier, fit_index, fit_regressor, score_classifiers, score_regressors},
         merge::merge,
         metric::{centre, plain_metrics},

@@ -12,8 +12,8 @@ pub use knn_metrics::nalgebra;
 #[cfg(feature = "ndarray")]
 pub use knn_metrics::ndarray;
 pub use knn_metrics::{
-    AnyPoints, CudaParams, Device, Error, FileFault, Float, IntoPoints, Points, Result, Scalar,
-    ScalarType, f16, instruction_set,
+    AnyPoints, Error, FileFault, Float, IntoPoints, Points, Result, Scalar, ScalarType, f16,
+    instruction_set,
 };
 #[cfg(feature = "plot")]
 pub use knn_plot as plot;

@@ -92,8 +92,6 @@ pub struct PartSizes {
     pub fewest: usize,
     /// More gain nothing from each other, and only take memory.
     pub most: usize,
-    /// A part is rounded up to a multiple of this, for an engine that would pad it.
-    pub multiple: usize,
 }
 
 /// Takes an engine's answers.

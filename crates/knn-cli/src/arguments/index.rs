@@ -7,7 +7,7 @@ use clap::Args;
 use knn::table::{IndexOptions, MetricName, TableIndex, Wanted};
 use knn::{Algorithm, Scaling};
 
-use super::{ColumnArgs, DeviceArgs, metric_help, scaling};
+use super::{ColumnArgs, metric_help, scaling};
 use crate::{messages, progress};
 
 #[derive(Args)]
@@ -25,17 +25,13 @@ pub(crate) struct IndexArgs {
     index: Algorithm,
 
     #[command(flatten)]
-    pub(crate) device: DeviceArgs,
-
-    #[command(flatten)]
     pub(crate) columns: ColumnArgs,
 }
 
 impl IndexArgs {
-    pub(crate) fn options(&self) -> Result<IndexOptions> {
+    pub(crate) fn options(&self) -> IndexOptions {
         let (metric, scaling) = (self.metric.unwrap_or_default(), self.scale.unwrap_or_default());
-        let algorithm = self.index.on(self.device.name)?;
-        Ok(IndexOptions { columns: self.columns.options(), metric, scaling, algorithm })
+        IndexOptions { columns: self.columns.options(), metric, scaling, algorithm: self.index }
     }
 
     /// Whether any argument was given that would change the answers of an index.
@@ -50,7 +46,7 @@ impl IndexArgs {
         wanted: Wanted,
         queries: impl FnOnce(usize) -> usize,
     ) -> Result<TableIndex> {
-        let (mut options, table) = (self.options()?, self.columns.read(data)?);
+        let (table, mut options) = (self.columns.read(data)?, self.options());
         if let Algorithm::Auto(_) = options.algorithm {
             options.algorithm = wanted.hints(queries(table.len())).into();
         }

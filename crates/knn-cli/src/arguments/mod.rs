@@ -1,7 +1,6 @@
 //! The options that several commands share.
 
 mod columns;
-mod device;
 mod index;
 mod loading;
 mod model;
@@ -15,7 +14,6 @@ use std::str::FromStr;
 use knn::{BuiltinMetric, Scaling};
 
 pub(crate) use columns::ColumnArgs;
-use device::DeviceArgs;
 pub(crate) use index::IndexArgs;
 pub(crate) use loading::LoadArgs;
 pub(crate) use model::ModelArgs;

@@ -2,12 +2,11 @@
 
 use std::num::NonZero;
 
-use anyhow::Result;
 use clap::{Args, ValueEnum};
 use knn::table::{FitOptions, MetricName, Task};
 use knn::{Algorithm, Scaling, Weights};
 
-use super::{Auto, ColumnArgs, DeviceArgs, auto_or, metric_help, named, scaling};
+use super::{Auto, ColumnArgs, auto_or, metric_help, named, scaling};
 
 #[derive(Args)]
 #[command(next_help_heading = "Model (auto is the best by leave-one-out on the training rows)")]
@@ -41,9 +40,6 @@ pub(crate) struct ModelArgs {
     #[arg(long, value_name = "NAME", default_value = "auto")]
     index: Algorithm,
 
-    #[command(flatten)]
-    device: DeviceArgs,
-
     /// Seeds splits, folds and samples
     #[arg(long, value_name = "N", default_value = "0")]
     seed: u32,
@@ -60,8 +56,8 @@ enum TaskName {
 }
 
 impl ModelArgs {
-    pub(crate) fn options(&self) -> Result<FitOptions> {
-        Ok(FitOptions {
+    pub(crate) fn options(&self) -> FitOptions {
+        FitOptions {
             columns: self.columns.options(),
             task: match self.task {
                 TaskName::Auto => None,
@@ -73,8 +69,8 @@ impl ModelArgs {
             weights: self.weights.0.clone(),
             scaling: self.scale.0,
             balanced: self.balanced,
-            algorithm: self.index.on(self.device.name)?,
+            algorithm: self.index,
             seed: self.seed,
-        })
+        }
     }
 }

@@ -7,7 +7,7 @@ use clap::Args;
 use knn::Load;
 use knn::table::{Column, Encoder, Note, Table, TableModel};
 
-use super::{DeviceArgs, LoadArgs, ReadArgs};
+use super::{LoadArgs, ReadArgs};
 use crate::input;
 use crate::progress::Progress;
 
@@ -27,15 +27,12 @@ pub(crate) struct QueryArgs {
     loading: LoadArgs,
 
     #[command(flatten)]
-    device: DeviceArgs,
-
-    #[command(flatten)]
     reading: ReadArgs,
 }
 
 impl QueryArgs {
     pub(crate) fn load(&self) -> Result<TableModel> {
-        Ok(TableModel::from_file(self.loading.open(&self.model)?.with_device(self.device.name))?)
+        Ok(TableModel::from_file(self.loading.open(&self.model)?)?)
     }
 
     /// Calls `each` with every batch, the number of its first row, and its ids. Returns the total

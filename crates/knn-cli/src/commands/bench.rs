@@ -35,7 +35,7 @@ pub(crate) struct BenchCommand {
 
 impl BenchCommand {
     pub(super) fn run(self, json: bool) -> Result<()> {
-        let (options, table) = (self.indexing.options()?, self.indexing.columns.read(&self.data)?);
+        let table = self.indexing.columns.read(&self.data)?;
         let queries = self
             .queries
             .as_ref()
@@ -43,7 +43,8 @@ impl BenchCommand {
             .transpose()?;
         let usual = self.radius.is_none().then_some(table.len().min(5));
         let wanted = Wanted { k: self.k.map(NonZero::get).or(usual), radius: self.radius };
-        let compare = || TableIndex::compare(&table, queries.as_ref(), &options, wanted);
+        let compare =
+            || TableIndex::compare(&table, queries.as_ref(), &self.indexing.options(), wanted);
         let mut records =
             Records::new(["index", "build_ms", "query_ms", "memory_bytes", "auto"], json);
         for timing in progress::during("timing", compare)? {

@@ -60,7 +60,7 @@ impl EvalCommand {
         };
         let progress = Progress::new("scoring");
         let found =
-            evaluate(&table, &self.model.options()?, holdout, |done, all| progress.set(done, all))?;
+            evaluate(&table, &self.model.options(), holdout, |done, all| progress.set(done, all))?;
         drop(progress);
         messages::notes(&found.notes);
 

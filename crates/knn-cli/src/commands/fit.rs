@@ -27,7 +27,7 @@ pub(crate) struct FitCommand {
 impl FitCommand {
     pub(super) fn run(self, json: bool) -> Result<()> {
         self.saving.check(&self.data)?;
-        let (options, table) = (self.model.options()?, self.model.columns.read(&self.data)?);
+        let (table, options) = (self.model.columns.read(&self.data)?, self.model.options());
         let fit = progress::during("fitting", || TableModel::fit(table, &options))?;
         messages::notes(&fit.notes);
         self.saving.save(&fit.model)?;

@@ -58,7 +58,7 @@ impl PlotCommand {
     pub(super) fn run(self, json: bool) -> Result<()> {
         input::check_output(&self.output, &self.data)?;
         Picture::check_extension(&self.output)?;
-        let (options, table) = (self.model.options()?, self.model.columns.read(&self.data)?);
+        let (table, options) = (self.model.columns.read(&self.data)?, self.model.options());
         let (fit, picture) = progress::during("drawing", || -> Result<_> {
             let (fit, picture) = match self.x.as_deref().zip(self.y.as_deref()) {
                 Some(axes) => {

@@ -104,8 +104,7 @@ impl SearchCommand {
                 Ok((self.indexing.build(&self.source, wanted, queries)?, false))
             }
             Some(saved) => {
-                let saved = saved?.with_device(self.indexing.device.name);
-                let (index, name) = (TableIndex::from_file(saved)?, self.source.display());
+                let (index, name) = (TableIndex::from_file(saved?)?, self.source.display());
                 ensure!(
                     !self.indexing.change_answers()
                         && (self.queries.is_some() || self.indexing.columns.id.is_none()),

@@ -2,7 +2,6 @@
 
 mod commands;
 mod demo;
-mod devices;
 mod files;
 mod forms;
 #[cfg(target_os = "linux")]

@@ -55,15 +55,9 @@ class NeighborsBase(Estimator, ABC):
         self = self._fitted()
         if self._distances is not None:
             raise ValueError("a file holds points, but 'precomputed' has none: use pickle instead")
-        if to_json(self._lasting_parameters()) != to_json(self._fitted_parameters):
+        if to_json(checked_parameters(self, self._rules)) != to_json(self._fitted_parameters):
             raise ValueError("the parameters have changed since fit: fit again before saving")
         _native.save(self._model, path, to_json(self._notes()), self._feature_names())
-
-    def _lasting_parameters(self) -> dict[str, Any]:
-        """All but the device, since a file may be loaded on any machine."""
-        parameters = checked_parameters(self, self._rules)
-        parameters.pop("device", None)
-        return parameters
 
     def _notes(self) -> dict[str, Any]:
         """What `_restore` needs beyond the file's model."""
@@ -88,7 +82,7 @@ class NeighborsBase(Estimator, ABC):
         self._model, self._is_scaled = model, facts["is_scaled"]
 
     def _reset(self) -> None:
-        self._fitted_parameters = self._lasting_parameters()
+        self._fitted_parameters = checked_parameters(self, self._rules)
         self.effective_metric_, self.effective_metric_params_ = effective_metric(
             self.metric, self.p, self.metric_params
         )
@@ -103,7 +97,6 @@ class NeighborsBase(Estimator, ABC):
         if self.metric != "precomputed":
             given = as_points(X)
         elif self.algorithm in ("auto", "brute"):
-            self._check_takes_distances()
             self._distances = given = as_square_distances(X, copy=True)
         else:
             raise ValueError(f"{self.algorithm} needs points, but the metric is 'precomputed'")
@@ -159,11 +152,6 @@ class NeighborsBase(Estimator, ABC):
         snapshot.__dict__ = self.__dict__
         return snapshot
 
-    def _model_on_device(self) -> _native.Model:
-        """A pickle opens on the processor, so that it needs no GPU, and `device` may be set."""
-        self._model = _native.on_device(self._model, self.device)
-        return self._model
-
     def _check_has_all_points(self) -> None:
         if self._kept is not None:
             raise ValueError(
@@ -207,8 +195,7 @@ class NeighborsBase(Estimator, ABC):
 
     def _nearest(self, X: Data | None, wanted: Wanted) -> tuple[Floats, Rows]:
         if self._distances is None:
-            queries = self._queries_or_own(X)
-            return _native.nearest(self._model_on_device(), queries, wanted, self.n_jobs)
+            return _native.nearest(self._model, self._queries_or_own(X), wanted, self.n_jobs)
         offsets, rows, distances = self._select(X, wanted)
         counts = np.diff(offsets)
         if (counts != wanted[0]).any():
@@ -220,12 +207,10 @@ class NeighborsBase(Estimator, ABC):
 
     def _within(self, X: Data | None, wanted: Wanted) -> Graph:
         if self._distances is None:
-            queries = self._queries_or_own(X)
-            return _native.within(self._model_on_device(), queries, wanted, self.n_jobs)
+            return _native.within(self._model, self._queries_or_own(X), wanted, self.n_jobs)
         return self._select(X, wanted)
 
     def _select(self, X: Data | None, wanted: Wanted) -> Graph:
-        self._check_takes_distances()
         matrix: Data = self._distances if X is None else as_distances(X)
         columns = matrix.shape[1]
         if columns != self.n_samples_fit_:

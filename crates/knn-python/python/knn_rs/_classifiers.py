@@ -116,7 +116,7 @@ class KNeighborsClassifier(KNeighborsSearch, Classifier, neighbors.KNeighborsCla
         A factor above 0 on each class's votes. "balanced" gives all classes the same total.
     tie_break : {"lowest_label", "nearest"}, default="lowest_label"
         Which of the tied classes wins: the first in `classes_`, or the one with the nearest member.
-    algorithm, leaf_size, metric, p, metric_params, n_jobs, device
+    algorithm, leaf_size, metric, p, metric_params, n_jobs
         As in `NearestNeighbors`, whose attributes it has too.
 
     Attributes
@@ -145,11 +145,10 @@ class KNeighborsClassifier(KNeighborsSearch, Classifier, neighbors.KNeighborsCla
         p: float | None = 2,
         metric_params: MetricParams = None,
         n_jobs: int | None = None,
-        device: str = "cpu",
         class_weight: ClassWeight = None,
         tie_break: TieBreak = "lowest_label",
     ) -> None:
-        super().__init__(algorithm, leaf_size, metric, p, metric_params, n_jobs, device)
+        super().__init__(algorithm, leaf_size, metric, p, metric_params, n_jobs)
         self.n_neighbors, self.weights = n_neighbors, weights
         self.class_weight, self.tie_break = class_weight, tie_break
 
@@ -164,7 +163,7 @@ class RadiusNeighborsClassifier(RadiusSearch, Classifier, neighbors.RadiusNeighb
     outlier_label : label, list of labels or "most_frequent", default=None
         What to predict where no row is within the radius. By default that is an error.
         "most_frequent" counts rows by their sample weights, and by any class weights in a dict.
-    weights, class_weight, tie_break, algorithm, leaf_size, metric, p, metric_params, n_jobs, device
+    weights, class_weight, tie_break, algorithm, leaf_size, metric, p, metric_params, n_jobs
         As in `KNeighborsClassifier`, whose attributes it has too. A weight function is given an
         object array, with an array of distances for each query.
 
@@ -195,11 +194,10 @@ class RadiusNeighborsClassifier(RadiusSearch, Classifier, neighbors.RadiusNeighb
         p: float | None = 2,
         metric_params: MetricParams = None,
         n_jobs: int | None = None,
-        device: str = "cpu",
         class_weight: ClassWeight = None,
         tie_break: TieBreak = "lowest_label",
     ) -> None:
-        super().__init__(algorithm, leaf_size, metric, p, metric_params, n_jobs, device)
+        super().__init__(algorithm, leaf_size, metric, p, metric_params, n_jobs)
         self.radius, self.weights, self.outlier_label = radius, weights, outlier_label
         self.class_weight, self.tie_break = class_weight, tie_break
 

@@ -117,7 +117,7 @@ class KNeighborsClassifierCV(CrossValidated, Classifier, neighbors.KNeighborsCla
         The values to try. Those above the size of a training part are left out.
     cv : int, splitter, iterable of splits or None, default=5
         As in `GridSearchCV`, except that None leaves out each row in turn, which is fastest.
-    weights, class_weight, tie_break, algorithm, leaf_size, metric, p, metric_params, n_jobs, device
+    weights, class_weight, tie_break, algorithm, leaf_size, metric, p, metric_params, n_jobs
         As in `KNeighborsClassifier`, whose attributes it has too.
 
     Attributes
@@ -152,11 +152,10 @@ class KNeighborsClassifierCV(CrossValidated, Classifier, neighbors.KNeighborsCla
         p: float | None = 2,
         metric_params: MetricParams = None,
         n_jobs: int | None = None,
-        device: str = "cpu",
         class_weight: ClassWeight = None,
         tie_break: TieBreak = "lowest_label",
     ) -> None:
-        super().__init__(algorithm, leaf_size, metric, p, metric_params, n_jobs, device)
+        super().__init__(algorithm, leaf_size, metric, p, metric_params, n_jobs)
         self.n_neighbors, self.cv, self.weights = n_neighbors, cv, weights
         self.class_weight, self.tie_break = class_weight, tie_break
 
@@ -188,9 +187,8 @@ class KNeighborsRegressorCV(CrossValidated, Regressor, neighbors.KNeighborsRegre
         p: float | None = 2,
         metric_params: MetricParams = None,
         n_jobs: int | None = None,
-        device: str = "cpu",
     ) -> None:
-        super().__init__(algorithm, leaf_size, metric, p, metric_params, n_jobs, device)
+        super().__init__(algorithm, leaf_size, metric, p, metric_params, n_jobs)
         self.n_neighbors, self.cv, self.weights = n_neighbors, cv, weights
 
     def _score(self, points: Points, y: NDArray[Any], training: Training, trials: Trials) -> Curve:

@@ -36,7 +36,7 @@ class DBSCAN(Estimator, cluster.DBSCAN):  # type: ignore[misc]
     min_samples : int, default=5
         The points, or their total weight, that a core has in its neighbourhood, itself included.
         Under "precomputed" it is included if its value on the diagonal is within `eps`.
-    metric, metric_params, algorithm, leaf_size, p, n_jobs, device
+    metric, metric_params, algorithm, leaf_size, p, n_jobs
         As in `NearestNeighbors`.
 
     Attributes
@@ -70,9 +70,8 @@ class DBSCAN(Estimator, cluster.DBSCAN):  # type: ignore[misc]
         leaf_size: int = 30,
         p: float | None = None,
         n_jobs: int | None = None,
-        device: str = "cpu",
     ) -> None:
-        super().__init__(algorithm, leaf_size, metric, p, metric_params, n_jobs, device)
+        super().__init__(algorithm, leaf_size, metric, p, metric_params, n_jobs)
         self.eps, self.min_samples = eps, min_samples
 
     def fit(self, X: Data, y: object = None, sample_weight: ArrayLike | None = None) -> DBSCAN:
@@ -82,7 +81,6 @@ class DBSCAN(Estimator, cluster.DBSCAN):  # type: ignore[misc]
         data = as_square_distances(X) if is_precomputed else as_points(X)
         density = (self.eps, self.min_samples, as_sample_weights(sample_weight, data.shape[0]))
         if is_precomputed:
-            self._check_takes_distances()
             wanted = (None, as_vector(self.eps), None)
             graph = _native.select(native_distances(data), data.shape[0], wanted, True, self.n_jobs)
             labels, is_core = _native.cluster_graph(graph, data.diagonal() <= self.eps, density)

@@ -24,9 +24,6 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
     _rules: ClassVar[Mapping[str, Rule]] = RULES
 
-    device = "cpu"
-    """Here too, for the pickles that have none."""
-
     n_features_in_: int
     feature_names_in_: NDArray[np.object_]
 
@@ -38,7 +35,6 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         p: float | None,
         metric_params: MetricParams,
         n_jobs: int | None,
-        device: str,
     ) -> None:
         self.algorithm = algorithm
         self.leaf_size = leaf_size
@@ -46,7 +42,6 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         self.p = p
         self.metric_params = metric_params
         self.n_jobs = n_jobs
-        self.device = device
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -84,10 +79,6 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         if width != self.n_features_in_ or names != self._feature_names():
             validate_data(self, X, reset=False, skip_check_array=True)
 
-    def _check_takes_distances(self) -> None:
-        if self.device != "cpu":
-            raise ValueError(f"{self.device} needs points, but the metric is 'precomputed'")
-
     def _indexing(
         self,
         metric: tuple[Metric, dict[str, Any]],
@@ -98,4 +89,4 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         record, algorithm = metric_record(*metric, points, self.algorithm), self.algorithm
         if record.name in SCANNED_FOR_BALL_TREE and algorithm == "ball_tree":
             algorithm = "brute"
-        return Indexing(record, _ALGORITHMS[algorithm], self.device, k, radius, self.n_jobs)
+        return Indexing(record, _ALGORITHMS[algorithm], k, radius, self.n_jobs)

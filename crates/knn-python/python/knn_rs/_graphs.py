@@ -30,7 +30,6 @@ def kneighbors_graph(
     metric_params: MetricParams = None,
     include_self: IncludeSelf = False,
     n_jobs: int | None = None,
-    device: str = "cpu",
 ) -> Sparse:
     """Each row's k nearest among the rows of `X`, as a square CSR matrix.
 
@@ -46,7 +45,7 @@ def kneighbors_graph(
            [0., 5., 0.]])
     """
     measure = {"metric": metric, "p": p, "metric_params": metric_params}
-    search = _fitted(X, measure, n_neighbors=n_neighbors, n_jobs=n_jobs, device=device)
+    search = _fitted(X, measure, n_neighbors=n_neighbors, n_jobs=n_jobs)
     return search.kneighbors_graph(_queries(search, include_self, mode), n_neighbors, mode)
 
 
@@ -60,7 +59,6 @@ def radius_neighbors_graph(
     metric_params: MetricParams = None,
     include_self: IncludeSelf = False,
     n_jobs: int | None = None,
-    device: str = "cpu",
 ) -> Sparse:
     """Each row's neighbours within `radius` among the rows of `X`, as a square CSR matrix.
 
@@ -73,15 +71,14 @@ def radius_neighbors_graph(
     2
     """
     measure = {"metric": metric, "p": p, "metric_params": metric_params}
-    search = _fitted(X, measure, radius=radius, n_jobs=n_jobs, device=device)
+    search = _fitted(X, measure, radius=radius, n_jobs=n_jobs)
     return search.radius_neighbors_graph(_queries(search, include_self, mode), radius, mode)
 
 
 def _fitted(X: Data, measure: dict[str, Any], **others: Any) -> Any:
     if not isinstance(X, NeighborsBase):
         return NearestNeighbors(**measure, **others).fit(X)
-    asked = measure if others["device"] == "cpu" else measure | {"device": others["device"]}
-    for name, value in asked.items():
+    for name, value in measure.items():
         if value != getattr(X, name):
             raise ValueError(f"{name} is {value!r}, but the estimator's is {getattr(X, name)!r}")
     return X._fitted()

@@ -37,7 +37,6 @@ def load(
     weights: Callable[[Any], Any] | None = None,
     metric_params: MetricParams = None,
     mmap: bool = False,
-    device: str = "cpu",
 ) -> Any:
     """The fitted estimator in a file. It answers with the same bits as the one that was saved.
 
@@ -54,8 +53,6 @@ def load(
     mmap : bool, default=False
         Whether to search the file in place, so that processes share its pages. It must then not be
         overwritten in place, though it may be saved again.
-    device : str, default="cpu"
-        Where it is to search, as in `NearestNeighbors`. A file does not hold this.
     """
     file = _native.File(path, mmap)
     notes = from_json(file.notes) if file.notes else {}
@@ -74,7 +71,7 @@ def load(
         if metric is None:
             raise ValueError("metric_params is for a function, but no metric was passed")
         params["metric_params"] = metric_params
-    model = file.load(_own_metric(params, file.columns) if file.needs_metric else None, device)
+    model = file.load(_own_metric(params, file.columns) if file.needs_metric else None)
     summary: dict[str, Any] = {"feature_names": file.column_names} | _native.summarize(model)
     if not notes:
         params = summary["params"] | _metric_params(summary, file.columns) | params
@@ -82,7 +79,7 @@ def load(
     estimator = _ESTIMATORS.get(notes.get("estimator", ""), _ESTIMATORS[summary["estimator"]])()
     # A new estimator holds just its parameters. `set_params` would outlast loading a small file.
     known = vars(estimator)
-    known.update({name: value for name, value in params.items() if name in known}, device=device)
+    known.update({name: value for name, value in params.items() if name in known})
     estimator._restore(model, file.columns, summary | notes)
     return estimator
 

@@ -38,9 +38,6 @@ class NearestNeighbors(KNeighborsSearch, RadiusSearch, neighbors.NearestNeighbor
         `radius` for "haversine", or a function's keyword arguments.
     n_jobs : int, default=None
         The number of threads. None and -1 mean every core, within `OMP_NUM_THREADS`.
-    device : str, default="cpu"
-        "cuda" searches by brute force on an NVIDIA GPU, and "cuda:1" on the second. The answers are
-        the same. It can be changed after `fit`.
 
     Attributes
     ----------
@@ -71,9 +68,8 @@ class NearestNeighbors(KNeighborsSearch, RadiusSearch, neighbors.NearestNeighbor
         p: float | None = 2,
         metric_params: MetricParams = None,
         n_jobs: int | None = None,
-        device: str = "cpu",
     ) -> None:
-        super().__init__(algorithm, leaf_size, metric, p, metric_params, n_jobs, device)
+        super().__init__(algorithm, leaf_size, metric, p, metric_params, n_jobs)
         self.n_neighbors = n_neighbors
         self.radius = radius
 

@@ -1,13 +1,11 @@
 """What each parameter may be. scikit-learn's own checks would outlast a small fit."""
 
-import re
 from collections.abc import Callable, Collection, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
 MOST_ROWS = 2**32 - 1
-_DEVICE = re.compile("cpu|cuda(:[0-9]+)?")
 
 
 class ParameterError(ValueError, TypeError):
@@ -43,10 +41,6 @@ def _or_function(rule: Rule) -> Rule:
     return Rule(lambda v: callable(v) or rule.allows(v), f"{rule.requirement}, or a function")
 
 
-def _is_device(value: object) -> bool:
-    return isinstance(value, str) and _DEVICE.fullmatch(value) is not None
-
-
 def _is_class_weight(value: object) -> bool:
     if isinstance(value, str):
         return value == "balanced"
@@ -69,7 +63,6 @@ WEIGHTS = _or_function(one_of("uniform", "distance", "gaussian")).or_none()
 RULES: Mapping[str, Rule] = {
     "algorithm": one_of("auto", "ball_tree", "brute", "kd_tree"),
     "class_weight": Rule(_is_class_weight, "'balanced', or dicts of weights above 0").or_none(),
-    "device": Rule(_is_device, "'cpu', 'cuda', or one such as 'cuda:1'"),
     "eps": POSITIVE,
     "leaf_size": COUNT,
     "metric": _or_function(Rule(lambda v: isinstance(v, str), "the name of a metric")),

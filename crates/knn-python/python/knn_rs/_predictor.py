@@ -100,9 +100,7 @@ class Predictor(NeighborsBase):
             targets = vars(self).get("_model") or self._precomputed
             return _native.predict_from_graph(targets, graph, own, scheme, shares)
         queries = self._queries_or_own(X)
-        return _native.predict(
-            self._model_on_device(), queries, wanted, scheme, shares, self.n_jobs
-        )
+        return _native.predict(self._model, queries, wanted, scheme, shares, self.n_jobs)
 
     def _graph(self, X: Data | None, wanted: Wanted) -> tuple[Graph, Floats | None]:
         """The neighbours, and their weights if a function gives them. It is called once."""

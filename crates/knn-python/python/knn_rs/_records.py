@@ -25,7 +25,6 @@ class MetricRecord(NamedTuple):
 class Indexing(NamedTuple):
     metric: MetricRecord
     algorithm: str
-    device: str
     k: int | None
     radius: float | None
     jobs: int | None

@@ -72,7 +72,7 @@ class KNeighborsRegressor(KNeighborsSearch, Regressor, neighbors.KNeighborsRegre
     ----------
     n_neighbors, weights
         As in `KNeighborsClassifier`.
-    algorithm, leaf_size, metric, p, metric_params, n_jobs, device
+    algorithm, leaf_size, metric, p, metric_params, n_jobs
         As in `NearestNeighbors`, whose attributes it has too.
 
     Examples
@@ -94,9 +94,8 @@ class KNeighborsRegressor(KNeighborsSearch, Regressor, neighbors.KNeighborsRegre
         p: float | None = 2,
         metric_params: MetricParams = None,
         n_jobs: int | None = None,
-        device: str = "cpu",
     ) -> None:
-        super().__init__(algorithm, leaf_size, metric, p, metric_params, n_jobs, device)
+        super().__init__(algorithm, leaf_size, metric, p, metric_params, n_jobs)
         self.n_neighbors, self.weights = n_neighbors, weights
 
 
@@ -109,7 +108,7 @@ class RadiusNeighborsRegressor(RadiusSearch, Regressor, neighbors.RadiusNeighbor
     ----------
     radius, weights
         As in `RadiusNeighborsClassifier`.
-    algorithm, leaf_size, metric, p, metric_params, n_jobs, device
+    algorithm, leaf_size, metric, p, metric_params, n_jobs
         As in `NearestNeighbors`, whose attributes it has too.
 
     Examples
@@ -130,9 +129,8 @@ class RadiusNeighborsRegressor(RadiusSearch, Regressor, neighbors.RadiusNeighbor
         p: float | None = 2,
         metric_params: MetricParams = None,
         n_jobs: int | None = None,
-        device: str = "cpu",
     ) -> None:
-        super().__init__(algorithm, leaf_size, metric, p, metric_params, n_jobs, device)
+        super().__init__(algorithm, leaf_size, metric, p, metric_params, n_jobs)
         self.radius, self.weights = radius, weights
 
     def _warn_of_gaps(self, values: Floats) -> None:

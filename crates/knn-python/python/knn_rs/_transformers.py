@@ -38,7 +38,7 @@ class KNeighborsTransformer(KNeighborsSearch, Transformer, neighbors.KNeighborsT
         Whether the graph holds distances or ones.
     n_neighbors : int, default=5
         The neighbours of each row. A graph of distances has one more, as a fitted row finds itself.
-    algorithm, leaf_size, metric, p, metric_params, n_jobs, device
+    algorithm, leaf_size, metric, p, metric_params, n_jobs
         As in `NearestNeighbors`, whose attributes it has too.
 
     Examples
@@ -59,9 +59,8 @@ class KNeighborsTransformer(KNeighborsSearch, Transformer, neighbors.KNeighborsT
         p: float | None = 2,
         metric_params: MetricParams = None,
         n_jobs: int | None = None,
-        device: str = "cpu",
     ) -> None:
-        super().__init__(algorithm, leaf_size, metric, p, metric_params, n_jobs, device)
+        super().__init__(algorithm, leaf_size, metric, p, metric_params, n_jobs)
         self.mode, self.n_neighbors = mode, n_neighbors
 
     def transform(self, X: Data) -> Sparse:
@@ -78,7 +77,7 @@ class RadiusNeighborsTransformer(RadiusSearch, Transformer, neighbors.RadiusNeig
         Whether the graph holds distances or ones.
     radius : float, default=1.0
         The distance, inclusive, within which rows are neighbours.
-    algorithm, leaf_size, metric, p, metric_params, n_jobs, device
+    algorithm, leaf_size, metric, p, metric_params, n_jobs
         As in `NearestNeighbors`, whose attributes it has too.
 
     Examples
@@ -99,9 +98,8 @@ class RadiusNeighborsTransformer(RadiusSearch, Transformer, neighbors.RadiusNeig
         p: float | None = 2,
         metric_params: MetricParams = None,
         n_jobs: int | None = None,
-        device: str = "cpu",
     ) -> None:
-        super().__init__(algorithm, leaf_size, metric, p, metric_params, n_jobs, device)
+        super().__init__(algorithm, leaf_size, metric, p, metric_params, n_jobs)
         self.mode, self.radius = mode, radius
 
     def transform(self, X: Data) -> Sparse:

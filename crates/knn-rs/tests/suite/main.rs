@@ -4,7 +4,6 @@ mod auto;
 mod batches;
 mod dbscan;
 mod filter_bounds;
-mod gpu;
 mod inputs;
 mod memory;
 mod model_options;

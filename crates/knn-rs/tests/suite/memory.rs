@@ -7,11 +7,6 @@ use knn::prelude::*;
 
 use crate::support::*;
 
-/// A GPU's batches are padded to whole tiles, and allocate.
-fn on_the_processor(points: &Table<f32>, metric: impl Metric<f32> + Clone) -> Vec<Index<f32>> {
-    algorithms().map(|kind| Index::with_algorithm(points, metric.clone(), kind).unwrap()).collect()
-}
-
 #[test]
 fn a_reused_buffer_allocates_nothing() {
     for (columns, name) in
@@ -19,7 +14,7 @@ fn a_reused_buffer_allocates_nothing() {
     {
         let (points, queries) =
             hold_out(&Shape::Uniform.generate::<f32>(20_200, columns, 0).unwrap(), 200);
-        for index in on_the_processor(&points, name.fitted_to(&points)) {
+        for index in indexes(&points, name.fitted_to(&points)) {
             for k in [1, 10] {
                 let mut buffer = QueryBuffer::new();
                 let mut search_all = || {
@@ -41,7 +36,7 @@ fn a_batch_needs_a_fixed_amount_beside_its_output() {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
     let points = Shape::Uniform.generate::<f32>(2000, 6, 0).unwrap();
     let queries = Shape::Uniform.generate::<f32>(100_000, 6, 1).unwrap();
-    for index in on_the_processor(&points, Cosine) {
+    for index in indexes(&points, Cosine) {
         let peak = |count: usize| {
             let queries = Points::new(&queries.values()[..count * 6], 6).unwrap();
             let mut nearest = vec![0; count];
@@ -75,7 +70,7 @@ fn counting_and_dbscan_need_linear_memory_when_the_radius_takes_in_everything() 
     const LEN: usize = 6000;
     let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
     let points = Shape::Uniform.generate::<f32>(LEN, 6, 0).unwrap();
-    for index in on_the_processor(&points, Euclidean) {
+    for index in indexes(&points, Euclidean) {
         let work = || {
             let counts = index.count_batch(&points, Request::within(1.6)).unwrap();
             assert!(counts.iter().sum::<usize>() > LEN * LEN * 9 / 10);

@@ -101,7 +101,7 @@ fn graphs_of_the_stored_points_agree_with_a_plain_loop() {
             points.rows().map(|point| plain_loop(&points, &metric, point)).collect();
         let (own_rows, radii) = (Vec::from_iter(0..300), vec![truths[0][20].distance; 300]);
         let others = Wish { left_out: Some(&own_rows), ..Wish::default() };
-        for algorithm in algorithms().filter(|&kind| name.suits(kind)).chain(test_gpu(&metric)) {
+        for algorithm in algorithms().filter(|&algorithm| name.suits(algorithm)) {
             let index = Index::with_algorithm(&points, metric.clone(), algorithm).unwrap();
             assert_eq!(index.points().unwrap(), points);
             assert!((0..=300).all(|row| index.point(row).as_deref() == points.get(row)));

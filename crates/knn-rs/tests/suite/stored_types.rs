@@ -33,12 +33,10 @@ fn assert_as_in_f64<T: Scalar>(
     let metric = name.fitted_to(if name == MetricName::Mahalanobis { &queries } else { &wide });
     let truths: Vec<_> = queries.rows().map(|query| plain_loop(&wide, &metric, query)).collect();
     let (ks, narrow) = ([1, 12, 150].map(|k| wide.len().min(k)), AnyPoints::from(narrow));
-    let algorithms = algorithms.into_iter().filter(|&algorithm| name.suits(algorithm));
-    for algorithm in algorithms.chain(test_gpu(&metric)) {
+    for algorithm in algorithms.into_iter().filter(|&algorithm| name.suits(algorithm)) {
         let case = format!("{case}, {name:?}, {}, {algorithm:?}", T::TYPE);
         let built = Index::with_algorithm(&narrow, Arc::clone(&metric), algorithm).unwrap();
         let file = SavedFile::from_bytes(&built.to_bytes().unwrap()).unwrap();
-        let file = file.with_device(algorithm.device());
         let file = if name == MetricName::Own { file.with_metric::<f64>(OwnMetric) } else { file };
         let index = Index::<f64>::from_file(file).unwrap();
         assert_eq!((index.scalar_type(), &index.points().unwrap()), (T::TYPE, &wide), "{case}");

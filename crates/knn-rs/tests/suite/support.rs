@@ -45,25 +45,13 @@ pub(crate) fn algorithms() -> impl Iterator<Item = Algorithm> {
     Algorithm::each_index().chain([Algorithm::default()])
 }
 
-/// The GPU, if `KNN_TEST_DEVICE` names one and it takes `metric`.
-pub(crate) fn test_gpu<F: Float>(metric: &dyn Metric<F>) -> Option<Algorithm> {
-    use knn::BuiltinMetric::*;
-    let device = std::env::var("KNN_TEST_DEVICE").ok()?.parse().unwrap();
-    let sums_squares = matches!(
-        metric.builtin()?,
-        Euclidean | SquaredEuclidean | Cosine | Correlation | Haversine(_) | Mahalanobis(_)
-    );
-    sums_squares.then(|| Algorithm::default().on(device).unwrap())
-}
-
 /// One index of each kind, and one that `auto` chose.
 pub(crate) fn indexes<'a, F: Float>(
     points: impl IntoPoints<'a, F>,
     metric: impl Metric<F> + Clone,
 ) -> Vec<Index<F>> {
     let points = points.into_points().unwrap();
-    let kinds = algorithms().chain(test_gpu(&metric));
-    kinds.map(|kind| Index::with_algorithm(&points, metric.clone(), kind).unwrap()).collect()
+    algorithms().map(|kind| Index::with_algorithm(&points, metric.clone(), kind).unwrap()).collect()
 }
 
 /// Every point, by its distance from `query` in `f64` and then by row.
@@ -103,7 +91,7 @@ pub(crate) fn assert_exact<F: Float>(
     case: &str,
 ) {
     let truths: Vec<_> = queries.rows().map(|query| plain_loop(points, metric, query)).collect();
-    for algorithm in algorithms.into_iter().chain(test_gpu(metric)) {
+    for algorithm in algorithms {
         let index = Index::with_algorithm(points, Arc::clone(metric), algorithm).unwrap();
         assert_index_exact(&index, queries, &truths, ks, &format!("{case}, {algorithm:?}"));
     }

@@ -73,8 +73,7 @@ fn divide(len: usize, sizes: PartSizes, query_bytes: usize) -> (usize, usize) {
     let for_balance =
         (PARTS_PER_THREAD * threads).min(len / sizes.most.div_ceil(8).max(sizes.fewest));
     let parts = len.div_ceil(most).max(if threads > 1 { for_balance } else { 1 });
-    let part_len = len.div_ceil(parts.max(1).next_multiple_of(threads));
-    (threads, part_len.next_multiple_of(sizes.multiple))
+    (threads, len.div_ceil(parts.max(1).next_multiple_of(threads)))
 }
 
 /// The queries that no thread has taken yet.
@@ -94,8 +93,7 @@ impl<O> Queue<O> {
     }
 }
 
-/// The value, even if a thread panicked while it held it.
-pub fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(crate) fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
     shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 

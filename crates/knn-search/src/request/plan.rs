@@ -82,7 +82,7 @@ impl<'a> Plan<'a> {
         match (self.slices, self.request.radii) {
             (1, None) => engine.part_sizes(self.engine_k),
             (1, Some(_)) => engine.part_sizes(self.engine_k.min(USUAL_WITHIN)),
-            _ => PartSizes { fewest: usize::MAX, most: usize::MAX, multiple: 1 },
+            _ => PartSizes { fewest: usize::MAX, most: usize::MAX },
         }
     }
 }

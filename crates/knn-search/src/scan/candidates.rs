@@ -14,8 +14,8 @@ use crate::collect::shortlist::Shortlist;
 /// Turns a bound on the k-th distance into a threshold's reach, allowing for every rounding.
 #[derive(Clone, Copy)]
 pub(super) struct Slack {
-    pub(super) factor: f32,
-    pub(super) floor: f32,
+    factor: f32,
+    floor: f32,
     gain: f64,
 }
 

@@ -63,7 +63,7 @@ impl Codes {
         blocks: impl IndexedParallelIterator<Item = Range<usize>>,
     ) -> Result<Self> {
         let dimension = points.space().dimension();
-        let scaling = Scaling::new(points.space(), points.view(), points.len());
+        let scaling = Scaling::new(points);
         let CodeSize { blocks: count, words, block_bytes } =
             CodeSize::of(points.space(), points.len());
         let keeps_bytes = scaling.byte_offset.is_none();

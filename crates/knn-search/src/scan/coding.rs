@@ -75,7 +75,7 @@ pub(super) trait Coding {
 
 /// Covers the rounding in a sum of `len` f32 terms taken 16 at a time, and in the tests.
 #[inline(always)]
-pub(super) fn inflation(len: usize) -> f32 {
+fn inflation(len: usize) -> f32 {
     1.0 + (len / LANES + 64) as f32 * f32::EPSILON
 }
 

@@ -1,13 +1,11 @@
 //! Brute force: every point is ruled out by the prefilter, or measured.
 
-pub mod accelerated;
 mod candidates;
 mod codes;
 mod coding;
 mod instructions;
 mod panel;
 mod prefilter;
-pub mod records;
 #[cfg(feature = "save")]
 mod saving;
 mod scaling;
@@ -182,7 +180,6 @@ impl Engine for Scan {
         PartSizes {
             fewest: (16 * TASK_VALUES / (values + 4096)).max(1),
             most: most.min((1 << 16) / k).max(panel::TILE_QUERIES),
-            multiple: 1,
         }
     }
 

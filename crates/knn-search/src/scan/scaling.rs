@@ -3,11 +3,10 @@
 use fearless_simd::Simd;
 use knn_core::{Scalar, ScalarType, vectorized};
 use knn_metrics::kernel::{Kernel, NARROW};
-use knn_metrics::space::Space;
 
 use super::coding::Coding;
 use super::threshold::{Rounding, Threshold};
-use crate::store::View;
+use crate::store::{Embedded, View};
 
 /// Enough rows to find the usual range. A poor scaling costs only speed.
 const SAMPLE: usize = 256;
@@ -32,10 +31,9 @@ pub(super) fn byte_offset(points: View) -> Option<u8> {
 }
 
 impl Scaling {
-    /// For the first `len` points of `view`.
-    pub(super) fn new(space: &Space, view: View, len: usize) -> Self {
-        let sample = typical_rows(space, view, len);
-        let is_squared = space.kernel() == Some(Kernel::Squares);
+    pub(super) fn new(points: &Embedded) -> Self {
+        let (view, sample) = (points.view(), typical_rows(points));
+        let is_squared = points.space().kernel() == Some(Kernel::Squares);
         let (mut origin, byte_offset) = (vec![0.0; view.dimension], byte_offset(view));
         if is_squared {
             view.mean(sample.iter().copied(), &mut origin);
@@ -90,7 +88,10 @@ impl Scaling {
         bytes: &mut [u8],
     ) -> Rounding<f32> {
         if self.byte_offset.is_none() {
-            self.scale_point(points, position, point, values);
+            match (points.scalar, points.norms) {
+                (ScalarType::F32, []) => self.scale(points.stored::<f32>(position), values),
+                _ => self.scale(points.point(position, point), values),
+            }
             return C::encode(simd, values, false, bytes).rounding;
         }
         points.read_stored(position, point);
@@ -99,23 +100,8 @@ impl Scaling {
         C::rounding_of_whole(simd, values, step)
     }
 
-    /// Scales the embedded point at `position` into `values`. `point` is room for it.
     #[inline(always)]
-    pub(super) fn scale_point(
-        &self,
-        points: View,
-        position: usize,
-        point: &mut [f64],
-        values: &mut [f32],
-    ) {
-        match (points.scalar, points.width, points.norms) {
-            (ScalarType::F32, 1, []) => self.scale(points.stored::<f32>(position), values),
-            _ => self.scale(points.point(position, point), values),
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn scale(&self, point: &[impl Scalar], values: &mut [f32]) {
+    fn scale(&self, point: &[impl Scalar], values: &mut [f32]) {
         for (value, (&x, &origin)) in values.iter_mut().zip(point.iter().zip(&self.origin)) {
             *value = ((x.as_f64() - origin) * self.gain) as f32;
         }
@@ -123,11 +109,9 @@ impl Scaling {
 }
 
 /// An even sample of the positions, without those so far out that they would stretch the range.
-fn typical_rows(space: &Space, view: View, len: usize) -> Vec<usize> {
-    if len == 0 {
-        return Vec::new();
-    }
-    let rows = Vec::from_iter((0..len).step_by(len.div_ceil(SAMPLE)));
+fn typical_rows(points: &Embedded) -> Vec<usize> {
+    let (view, space) = (points.view(), points.space());
+    let rows = Vec::from_iter((0..points.len()).step_by(points.len().div_ceil(SAMPLE)));
     let (mut a, mut b) = (vec![0.0; view.dimension], vec![0.0; view.dimension]);
     // The distance to the next sampled row, unlike that to the mean, is not dragged by an outlier.
     let gap = |(&row, &next): (&usize, &usize)| {

@@ -63,9 +63,8 @@ impl Store {
     }
 
     /// The number of slots that a search goes through.
-    #[allow(clippy::len_without_is_empty)]
     #[inline(always)]
-    pub fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.len
     }
 

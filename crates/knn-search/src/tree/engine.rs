@@ -151,11 +151,7 @@ impl<B: Bounds> Engine for Tree<B> {
     fn part_sizes(&self, k: usize) -> PartSizes {
         // With a few queries for each leaf, a part gets all that ordering can give.
         let most = (self.store.len() / 4).clamp(256, 1 << 18);
-        PartSizes {
-            fewest: (4096 / (self.store.space().dimension() * (k + 4))).max(1),
-            most,
-            multiple: 1,
-        }
+        PartSizes { fewest: (4096 / (self.store.space().dimension() * (k + 4))).max(1), most }
     }
 
     fn points_offered(&self) -> usize {

@@ -34,8 +34,7 @@ pub struct Timing {
 }
 
 impl TableIndex {
-    /// Times each kind of index that the metric allows, and the GPU if `options` name it. With no
-    /// `queries`, each row is one.
+    /// Times each kind of index that the metric allows. With no `queries`, each row is one.
     pub fn compare(
         table: &Table,
         queries: Option<&Table>,
@@ -49,9 +48,8 @@ impl TableIndex {
         let rows = Rows { table: asked, encoder: &scaled.encoder, rows: &sample };
         let (points, _) = rows.encode()?;
         let automatic = scaled.build(table, options, wanted.hints(all.len()).into())?.algorithm();
-        let on_gpu = Some(options.algorithm).filter(|own| matches!(own, Algorithm::Cuda(_)));
         let mut timings = Vec::new();
-        for algorithm in Algorithm::each_index().chain(on_gpu) {
+        for algorithm in Algorithm::each_index() {
             let (build, index): (_, Index<f64>) =
                 match fastest(|| scaled.build(table, options, algorithm)) {
                     Err(error)
