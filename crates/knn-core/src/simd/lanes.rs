@@ -133,6 +133,7 @@ impl<S: Simd, T: Element> Lanes<S, T> {
     #[inline(always)]
     pub fn store_selected(self, mask: Mask, out: &mut [T]) {
         let out = &mut out[..LANES];
+        #[allow(clippy::needless_range_loop, reason = "indexed loops unroll into registers")]
         for part in 0..LANES / Self::PART {
             let first = part * Self::PART;
             // With AVX2, joining two packed registers costs more than storing each where it belongs.
