@@ -8,8 +8,7 @@ use fearless_simd::{f32x16, i32x16, u8x64, u32x16, u64x8};
 use knn_core::simd::LANES;
 
 use super::instructions::{
-    SHARED_TOTAL, absolute_differences, add_dot_products, add_two_dot_products, adds_in_16_bits,
-    largest_shared_total,
+    SHARED_TOTAL, absolute_differences, add_dot_products, adds_in_16_bits, largest_shared_total,
 };
 use super::threshold::{Rounding, Threshold};
 
@@ -37,6 +36,8 @@ pub(super) trait Coding {
     type Word: bytemuck::Pod;
     /// The vectors that hold one word of each point in a block.
     const STRIPS: usize = size_of::<Self::Word>() * LANES / 64;
+    /// Whether [`Coding::accumulate`] adds dot products, which can also be taken two words at once.
+    const MULTIPLIES: bool;
 
     /// Rounds scaled `values`, which zeros pad to whole blocks, into as many `bytes`.
     fn encode<S: Simd>(simd: S, values: &[f32], is_query: bool, bytes: &mut [u8]) -> Threshold;
@@ -53,16 +54,6 @@ pub(super) trait Coding {
     fn broadcast<S: Simd>(simd: S, word: Self::Word) -> u8x64<S>;
 
     fn accumulate<S: Simd>(sums: i32x16<S>, points: u8x64<S>, query: u8x64<S>) -> i32x16<S>;
-
-    /// [`Coding::accumulate`] for two words.
-    #[inline(always)]
-    fn accumulate_two<S: Simd>(
-        sums: i32x16<S>,
-        points: [u8x64<S>; 2],
-        query: [u8x64<S>; 2],
-    ) -> i32x16<S> {
-        Self::accumulate(Self::accumulate(sums, points[0], query[0]), points[1], query[1])
-    }
 
     /// One sum for each point of a block, from the sums of its first and last strip.
     fn merge<S: Simd>(first: i32x16<S>, last: i32x16<S>) -> f32x16<S>;
@@ -104,6 +95,7 @@ impl Products {
 
 impl Coding for Products {
     type Word = u32;
+    const MULTIPLIES: bool = true;
 
     #[inline(always)]
     fn encode<S: Simd>(simd: S, values: &[f32], is_query: bool, bytes: &mut [u8]) -> Threshold {
@@ -176,15 +168,6 @@ impl Coding for Products {
     }
 
     #[inline(always)]
-    fn accumulate_two<S: Simd>(
-        sums: i32x16<S>,
-        points: [u8x64<S>; 2],
-        query: [u8x64<S>; 2],
-    ) -> i32x16<S> {
-        add_two_dot_products(sums, points, query)
-    }
-
-    #[inline(always)]
     fn merge<S: Simd>(only: i32x16<S>, _: i32x16<S>) -> f32x16<S> {
         only.to_float()
     }
@@ -220,6 +203,7 @@ impl Differences {
 
 impl Coding for Differences {
     type Word = u64;
+    const MULTIPLIES: bool = false;
 
     #[inline(always)]
     fn encode<S: Simd>(simd: S, values: &[f32], _: bool, bytes: &mut [u8]) -> Threshold {

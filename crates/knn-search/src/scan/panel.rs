@@ -6,7 +6,7 @@ use knn_core::simd::LANES;
 
 use super::codes::{PANEL, PANEL_BLOCKS};
 use super::coding::Coding;
-use super::instructions::adds_in_16_bits;
+use super::instructions::{add_two_dot_products, adds_in_16_bits};
 use super::threshold::{BlockRounding, Threshold};
 
 /// Six queries by four strips take 24 of AVX-512's 32 registers.
@@ -79,10 +79,10 @@ impl<Word: Copy> Panel<'_, Word> {
                         }
                         (64, _) => self.tile::<C, S, 1, 4>(simd, done, thresholds, results),
                         // AVX2 has half as many registers, half as wide.
-                        (32, 3..) if C::STRIPS == 1 => {
+                        (32, 3..) if C::MULTIPLIES => {
                             self.tile::<C, S, 3, 1>(simd, done, thresholds, results)
                         }
-                        (32, 2..) if C::STRIPS == 2 => {
+                        (32, 2..) if !C::MULTIPLIES => {
                             self.tile::<C, S, 2, 2>(simd, done, thresholds, results)
                         }
                         _ => self.tile::<C, S, 1, 2>(simd, done, thresholds, results),
@@ -122,7 +122,7 @@ impl<Word: Copy> Panel<'_, Word> {
                     sums[v][q] = i32x16::splat(simd, thresholds[q].bias);
                 }
             }
-            let pairs = if adds_in_16_bits(simd) && C::STRIPS == 1 { words / 2 } else { 0 };
+            let pairs = if adds_in_16_bits(simd) && C::MULTIPLIES { words / 2 } else { 0 };
             for pair in 0..pairs {
                 for v in 0..V {
                     let [first, second] = &strips[v].as_chunks().0[pair];
@@ -130,7 +130,7 @@ impl<Word: Copy> Panel<'_, Word> {
                     for q in 0..Q {
                         let [first, second] = queries[q].as_chunks().0[pair];
                         let query = [C::broadcast(simd, first), C::broadcast(simd, second)];
-                        sums[v][q] = C::accumulate_two(sums[v][q], points, query);
+                        sums[v][q] = add_two_dot_products(sums[v][q], points, query);
                     }
                 }
             }

@@ -22,7 +22,8 @@ use crate::store::{Allowed, RUN_SLOTS, Store};
 const LOOKAHEAD: usize = 4;
 
 /// When this many queries in a row start at the same node, they will read most of its leaves. Each
-/// query before them prefetches one leaf, which is a sixth faster than prefetching them all at once.
+/// query before them prefetches one leaf. With all prefetched at once, waiting for leaves still took
+/// about a fifth of a search for one neighbour.
 const CROWD: usize = LANES;
 
 #[derive(Default)]
